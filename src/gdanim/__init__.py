@@ -1,0 +1,19 @@
+"""Turn gradient descent into a finished animation: see render, compare, ridge and replay."""
+
+from importlib import import_module
+
+from gdanim.errors import GdanimError, UsageError
+from gdanim.version import __version__
+
+__all__ = ["Clip", "GdanimError", "UsageError", "__version__", "compare", "render", "replay", "ridge"]
+
+
+def __getattr__(name: str) -> object:
+    # On first use, so that the command line's help does not wait for NumPy.
+    if name in __all__:
+        return getattr(import_module("gdanim.api.functions"), name)
+    raise AttributeError(f"module 'gdanim' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

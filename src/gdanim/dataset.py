@@ -1,0 +1,35 @@
+"""What `data` hands to `maths`: numbers ready to fit, with the names that describe them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from numpy.typing import NDArray
+
+from gdanim.spec.optimisers import Pace
+
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Preset:
+    """A built-in set's defaults for one model. Lengths are by `Optimiser.rows`."""
+
+    scale: bool = True
+    pace: Pace | None = None
+    epochs: Mapping[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    name: str
+    features: tuple[str, ...]
+    target: str
+    classes: tuple[str, ...]  # empty for regression; otherwise y holds positions in it
+    x: Array
+    y: Array
+    test_x: Array
+    test_y: Array
+    notes: tuple[str, ...] = ()
+    model: str | None = None  # a built-in set's choice, where the plainest model would not do
+    presets: Mapping[str, Preset] = field(default_factory=dict)

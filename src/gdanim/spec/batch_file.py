@@ -1,0 +1,95 @@
+"""A TOML batch file to checked Jobs."""
+
+import tomllib
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from gdanim.errors import UsageError, quoted, suggestion
+from gdanim.spec import limits
+from gdanim.spec.job import Job, make_job
+from gdanim.spec.settings import FITTING, SETTINGS, parse_settings, setting_name
+
+
+@contextmanager
+def blaming(place: str) -> Iterator[None]:
+    try:
+        yield
+    except UsageError as error:
+        raise UsageError(f"{place}: {error}") from None
+
+
+def read_batch(path: Path, built_in_data: Collection[str]) -> dict[str, Job]:
+    """The jobs, each under the name by which messages call it."""
+    with blaming(str(path)):
+        document = _load(path)
+        _check_keys(document, ("defaults", "job"))
+        tables = document.get("job")
+        if not tables or not isinstance(tables, list):
+            raise UsageError('There is no job. Start each with [[job]] and a line such as render = "sgd".')
+        limits.JOBS.check(len(tables), "Split the file.")
+    with blaming("[defaults]"):
+        shared = _options(document.get("defaults", {}), SETTINGS, path.parent, built_in_data)
+        if "out" in shared:
+            raise UsageError("Jobs may not write the same file: give each its own out.")
+        defaults = parse_settings(shared)
+    jobs = {}
+    for number, table in enumerate(tables, 1):
+        with blaming(f"job {number}"):
+            options = _options(table, [*SETTINGS, *FITTING], path.parent, built_in_data)
+            command, runs = _take_command(options)
+            job = make_job(command, runs, options, defaults).with_default_output(path.parent)
+            if job.spec.show or (isinstance(job.spec.data, str) and job.spec.data == "-"):
+                raise UsageError("A batch runs unattended, so it cannot open a window or read stdin.")
+        jobs[f"job {number} ({job.spec.out[0].name})"] = job
+    return jobs
+
+
+def _load(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            raw = file.read(limits.BATCH_BYTES.most + 1)
+        limits.BATCH_BYTES.check(max(len(raw), path.stat().st_size), "Split the file.")
+        return tomllib.loads(raw.decode("utf-8-sig"))
+    except OSError as error:
+        raise UsageError(f"Cannot read it: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise UsageError("TOML must be UTF-8. Save the file in that encoding.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UsageError(f"This is not valid TOML: {error}.") from None
+
+
+def _check_keys(table: Mapping[str, Any], known: Collection[str]) -> None:
+    for key in table:
+        if key not in known:
+            spellings = [name.rstrip("_") for name in known]
+            raise UsageError(f"Unknown key {quoted(key)}.{suggestion(key, spellings, cutoff=0)}")
+
+
+def _options(table: Any, known: Collection[str], folder: Path, built_in: Collection[str]) -> dict[str, Any]:
+    if not isinstance(table, dict):
+        raise UsageError(f"Expected lines of key = value, not {quoted(table)}.")
+    options = {setting_name(key): value for key, value in table.items()}
+    if len(options) < len(table):
+        raise UsageError("One key is set twice, in two spellings.")
+    _check_keys(options, known)
+    if "out" in options:
+        options["out"] = [folder / path for path in parse_settings({"out": options["out"]})["out"]]
+    data, font = options.get("data"), options.get("font")
+    if isinstance(data, str) and data.lower() not in (*built_in, "-"):
+        options["data"] = folder / Path(data).expanduser()
+    if isinstance(font, str) and (folder / font).is_file():
+        options["font"] = folder / font
+    return options
+
+
+def _take_command(options: dict[str, Any]) -> tuple[str, list[Any]]:
+    match [(command, options.pop(command)) for command in FITTING if command in options]:
+        case [("render", str(run))]:
+            return "render", [run]
+        case [("compare", list(runs))]:
+            return "compare", runs
+        case [("ridge", True)]:
+            return "ridge", []
+    raise UsageError('A job needs exactly one of render = "sgd", compare = ["gd", "sgd"] or ridge = true.')

@@ -1,0 +1,175 @@
+"""A Job: one command with its runs and settings, checked as far as can be without reading data."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from gdanim.errors import UsageError, quoted, suggestion
+from gdanim.spec import limits
+from gdanim.spec.formats import format_of
+from gdanim.spec.optimisers import OPTIMISERS, Optimiser
+from gdanim.spec.scopes import NEEDS_STILL, Situation
+from gdanim.spec.settings import (
+    SETTINGS,
+    Spec,
+    flag,
+    overlay,
+    parse_settings,
+    setting_name,
+    settings_of,
+    typed,
+)
+
+DESCENT_PANELS = ("data", "landscape", "loss")
+RIDGE_PANELS = ("landscape", "eigenvalues", "coefficients")
+
+
+@dataclass(frozen=True)
+class RunSpec:
+    label: str
+    optimiser: Optimiser
+    spec: Spec
+
+
+@dataclass(frozen=True)
+class Job:
+    command: str
+    spec: Spec
+    runs: tuple[RunSpec, ...]
+
+    @property
+    def name(self) -> str:
+        return self.runs[0].optimiser.name if self.command == "render" else self.command
+
+    @property
+    def panel_names(self) -> tuple[str, ...]:
+        if self.command == "ridge":
+            return RIDGE_PANELS
+        return DESCENT_PANELS if self.spec.surface is None else DESCENT_PANELS[1:]
+
+    def with_default_output(self, folder: Path = Path()) -> "Job":
+        """A command always has somewhere to go, where a Python call may be saved later."""
+        if not self.spec.out:
+            self.spec.refuse(("at",), NEEDS_STILL)
+        if self.spec.out or self.spec.show:
+            return self
+        return replace(self, spec=replace(self.spec, out=(folder / f"{self.name}.mp4",)))
+
+
+def check_names(names: Iterable[str], command: str) -> None:
+    known = settings_of(command)
+    for name in names:
+        if name in SETTINGS and name not in known:
+            raise UsageError(f"{flag(name)} does not apply to {command}.")
+        if name not in known:
+            raise UsageError(f"There is no option {quoted(name)}.{suggestion(name, known, cutoff=0)}")
+
+
+def parse_run(text: object) -> tuple[Optimiser, dict[str, Any]]:
+    """Read NAME[:option=value,...]."""
+    if not isinstance(text, str):
+        raise UsageError(f"A run is text such as 'gd' or 'adam:lr=0.05', not {quoted(text)}.")
+    head, _, tail = text.partition(":")
+    name = head.strip().lower()
+    if name not in OPTIMISERS:
+        raise UsageError(
+            f"There is no optimiser {quoted(head)}.{suggestion(name, OPTIMISERS)} "
+            f"Choose from {', '.join(OPTIMISERS)}."
+        )
+    options: dict[str, Any] = {}
+    # Values such as hidden=8,8 hold commas, so only a comma before a word starts a new option.
+    for pair in re.split(r",(?=\s*[A-Za-z])", tail.strip(" ,")) if tail.strip() else []:
+        key, equals, value = pair.partition("=")
+        key = setting_name(key)
+        if not equals:
+            raise UsageError(f"In the run {quoted(text)}, write {quoted(pair)} as option=value.")
+        check_names([key], "compare")
+        if not SETTINGS[key].per_run:
+            raise UsageError(f"All runs share {flag(key)}: give it once, outside {quoted(text)}.")
+        if key in options:
+            raise UsageError(f"The run {quoted(text)} sets {key} twice.")
+        options[key] = value
+    return OPTIMISERS[name], parse_settings(options)
+
+
+def make_job(
+    command: str,
+    runs: Sequence[object],
+    options: Mapping[str, Any],
+    defaults: Mapping[str, Any] | None = None,
+) -> Job:
+    """Every option must apply to some run. `defaults`, already parsed, are used only where they apply."""
+    check_names(options, command)
+    asked = parse_settings(options)
+    usable = {name: value for name, value in (defaults or {}).items() if name in settings_of(command)}
+    shared = overlay(usable, asked)
+    limits.RUNS.check(len(runs), "Compare fewer.")
+    if command == "compare" and not runs:
+        raise UsageError("Name the runs to compare, as in: compare gd sgd msgd.")
+    parsed_runs = [parse_run(run) for run in runs]
+
+    common = Situation(None, "surface" in shared, tuple(map(format_of, shared.get("out", ()))))
+    situations = [replace(common, optimiser=optimiser) for optimiser, _ in parsed_runs]
+    _refuse_unused(asked, situations or [common])
+    run_specs = []
+    for (optimiser, own), situation in zip(parsed_runs, situations, strict=True):
+        _refuse_unused(own, [situation])
+        detail = ",".join(f"{flag(name)[2:]}={typed(value)}" for name, value in own.items())
+        label = f"{optimiser.name}:{detail}" if detail else optimiser.name
+        if any(run.label == label for run in run_specs):
+            raise UsageError(
+                f"The run {label} is named twice. Vary an option, as in {optimiser.name}:lr=0.5."
+            )
+        run_specs.append(RunSpec(label, optimiser, _spec(overlay(shared, own), {*asked, *own}, situation)))
+
+    job = Job(command, _spec(shared, set(asked), common), tuple(run_specs))
+    limits.PATHS.check(sum(run.spec.starts for run in job.runs), "Lower --starts.")
+    return _with_checked_picture(job)
+
+
+def with_output(job: Job, options: Mapping[str, Any]) -> Job:
+    """The same job, bound for other files."""
+    asked = parse_settings(options)
+    _refuse_unused(asked, [Situation(None, False, tuple(map(format_of, asked.get("out", ()))))])
+    return _with_checked_picture(replace(job, spec=replace(job.spec, show=False, **asked)))
+
+
+def _objection(name: str, situation: Situation) -> str | None:
+    scope = SETTINGS[name].scope
+    return scope(name, situation) if scope else None
+
+
+def _refuse_unused(names: Iterable[str], situations: list[Situation]) -> None:
+    for name in names:
+        objections = [_objection(name, situation) for situation in situations]
+        if all(objections):
+            raise UsageError(f"{flag(name)} {objections[0]}.")
+
+
+def _spec(settings: Mapping[str, Any], asked: set[str], situation: Situation) -> Spec:
+    used = {name: value for name, value in settings.items() if not _objection(name, situation)}
+    return Spec(**used, given=frozenset(asked & used.keys()))
+
+
+def _with_checked_picture(job: Job) -> Job:
+    spec = job.spec
+    limits.FRAMES.check(spec.frame_count, "Lower --duration, --hold or --fps.")
+    if spec.frame_count < 2:
+        raise UsageError("A video needs a first and a last frame. Raise --duration or --fps.")
+    if any(path.suffix.lower() == ".png" for path in spec.out):
+        pixels = len(spec.at) * spec.size.width * spec.size.height
+        limits.STRIP_PIXELS.check(pixels, "Name fewer steps in --at, or write a PDF.")
+    if spec.clock == "samples" and spec.surface is not None:
+        spec.refuse(("clock",), "samples counts rows, and a --surface has none")
+    if spec.panels is None:
+        return job
+    wanted = [name.lower() for name in spec.panels]
+    for name in wanted:
+        if name not in job.panel_names:
+            spec.refuse(("panels",), f"takes {', '.join(job.panel_names)} here, not {quoted(name)}")
+    panels = tuple(name for name in dict.fromkeys(wanted) if name in job.panel_names) or None
+    if spec.view == "3d" and panels and "landscape" not in panels:
+        spec.refuse(("view",), "3d draws the landscape, which --panels leaves out")
+    return replace(job, spec=replace(spec, panels=panels))

@@ -1,0 +1,36 @@
+"""The largest inputs that gdanim accepts. Anything past them is refused before the work starts."""
+
+from dataclasses import dataclass
+
+from gdanim.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Limit:
+    most: int
+    what: str
+
+    def check(self, count: float, fix: str) -> None:
+        if count > self.most:
+            raise UsageError(f"The limit is {self.most:,} {self.what}, and this has {count:,.0f}. {fix}")
+
+
+FILE_BYTES = Limit(500_000_000, "bytes in a data file")
+ROWS = Limit(5_000_000, "rows in a table")
+COLUMNS = Limit(1_000, "columns in a table")
+CELLS = Limit(50_000_000, "cells in a table, polynomial terms included")
+CLASSES = Limit(20, "classes")
+TERMS = Limit(1_000, "polynomial terms")
+PARAMETERS = Limit(20_000, "parameters in all runs together")
+STEPS = Limit(5_000_000, "steps in all runs together")
+WORK = Limit(10**12, "rows seen times parameters, in all runs together")
+RUNS = Limit(10, "runs in a comparison")
+PATHS = Limit(100, "paths (runs times starts)")
+FRAMES = Limit(36_000, "frames in a video")
+STILLS = Limit(100, "steps in --at")
+STRIP_PIXELS = Limit(150_000_000, "pixels in a PNG strip")
+PIXELS = Limit(7680 * 4320, "pixels in a frame")
+FORMULA_LENGTH = Limit(500, "characters in a formula")
+FORMULA_DEPTH = Limit(40, "levels of nesting in a formula")
+BATCH_BYTES = Limit(1_000_000, "bytes in a batch file")
+JOBS = Limit(1_000, "jobs in a batch file")

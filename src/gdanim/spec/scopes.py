@@ -1,0 +1,56 @@
+"""Where each option applies. A scope answers with the reason why it does not, or with None."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from gdanim.spec.formats import Format
+from gdanim.spec.optimisers import OPTIMISERS, Optimiser
+
+NEEDS_STILL = "picks stills, so it needs an --out that ends in .png, .svg or .pdf"
+
+
+@dataclass(frozen=True)
+class Situation:
+    optimiser: Optimiser | None
+    on_surface: bool
+    formats: tuple[Format, ...]
+
+
+Scope = Callable[[str, Situation], str | None]
+
+
+def data(name: str, situation: Situation) -> str | None:
+    return "is for data, and a --surface has none" if situation.on_surface else None
+
+
+def surface(name: str, situation: Situation) -> str | None:
+    return None if situation.on_surface else "needs a --surface"
+
+
+def _takers(situation: Situation, takes: Callable[[Optimiser], bool]) -> str | None:
+    if situation.optimiser is None or takes(situation.optimiser):
+        return None
+    names = ", ".join(optimiser.name for optimiser in OPTIMISERS.values() if takes(optimiser))
+    return f"does not apply to {situation.optimiser.name}; it is for {names}"
+
+
+def rule(name: str, situation: Situation) -> str | None:
+    return _takers(situation, lambda optimiser: name in optimiser.options)
+
+
+def batches(name: str, situation: Situation) -> str | None:
+    return data(name, situation) or _takers(situation, lambda optimiser: optimiser.rows == "batch")
+
+
+def row_order(name: str, situation: Situation) -> str | None:
+    return data(name, situation) or _takers(situation, lambda optimiser: optimiser.rows != "all")
+
+
+def stills(name: str, situation: Situation) -> str | None:
+    found = not situation.formats or any(each.kind == "still" for each in situation.formats)
+    return None if found else NEEDS_STILL
+
+
+def videos(name: str, situation: Situation) -> str | None:
+    found = not situation.formats or any(each.codec for each in situation.formats)
+    return None if found else "needs an --out that ends in .gif, .mp4, .webm or .html"

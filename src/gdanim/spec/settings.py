@@ -1,0 +1,213 @@
+"""The Spec: every setting with its default, kind and help. Flags, keywords, TOML and docs come from it."""
+
+import csv
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any
+
+from gdanim.errors import UsageError, quoted
+from gdanim.spec import limits, scopes, values
+from gdanim.spec.schedules import SCHEDULES
+from gdanim.spec.values import Kind, Size, choice, number, several, whole
+
+DESCENT = ("render", "compare")
+FITTING = (*DESCENT, "ridge")
+PATHS = (*DESCENT, "replay")
+EVERY = (*FITTING, "replay")
+
+# Giving one of a pair displaces the other where that was inherited.
+RIVALS = {"epochs": "steps", "steps": "epochs", "data": "surface", "surface": "data"}
+
+
+@dataclass(frozen=True)
+class Setting:
+    group: str
+    kind: Kind
+    help: str
+    default: Any = None
+    commands: tuple[str, ...] = EVERY
+    scope: scopes.Scope | None = None
+    per_run: bool = False
+
+    @property
+    def described(self) -> str:
+        """The help, with the default where it is a plain value."""
+        return self.help + (f" Default: {typed(self.default)}." if self.default else "")
+
+
+def _declare(group: str, kind: Kind, help: str, default: Any = None, **details: Any) -> Any:
+    setting = Setting(group, kind, help, default, **details)
+    return field(default=default, metadata={"setting": setting})
+
+
+def _data(kind: Kind, help: str, default: Any = None, **details: Any) -> Any:
+    return _declare("Data", kind, help, default, **{"commands": FITTING, "scope": scopes.data} | details)
+
+
+def _model(kind: Kind, help: str, default: Any = None) -> Any:
+    return _declare("Model", kind, help, default, commands=DESCENT, scope=scopes.data, per_run=True)
+
+
+def _training(kind: Kind, help: str, default: Any = None, **details: Any) -> Any:
+    return _declare("Training", kind, help, default, **{"commands": DESCENT, "per_run": True} | details)
+
+
+_FRACTION = number(0, 1, below=True)
+_PENALTY = number(0, 1e12)
+_LENGTH = whole(1, limits.STEPS.most)
+_NAMES = several(values.NAME, "names or positions with commas between", "A,B", limits.COLUMNS.most)
+
+
+@dataclass(frozen=True)
+class Spec:
+    """None means that the data or the surface decides."""
+
+    # fmt: off
+    data: Any = _data(
+        values.SOURCE, "A built-in set (see `gdanim list`), a CSV, TSV, text or xlsx file, or - for stdin. "
+        "Default: iris; for ridge, collinear.")
+    features: tuple[str, ...] | None = _data(
+        _NAMES, "Input columns, by header or 1-based position. Default: every number column but ids.")
+    target: str | None = _data(values.NAME, "The column to predict. Default: chosen from the file, and said.")
+    classes: tuple[str, ...] | None = _data(
+        replace(_NAMES, metavar="P,Q|all"), "The classes to keep. Of two, the last is class 1.",
+        commands=DESCENT)
+    scale: bool | None = _data(
+        values.SWITCH, "Standardise the features for training. Default: on for files.", per_run=True)
+    holdout: float = _data(_FRACTION, "The share of rows kept back for a test loss.", 0.0, commands=DESCENT)
+    encoding: str | None = _data(values.TEXT, "A text file's encoding, such as cp932. Default: detected.")
+    sheet: str | None = _data(values.NAME, "A workbook's sheet, by name or position.")
+    correlation: float | None = _data(
+        number(-1, 1), "The correlation between the two features of `collinear`. Default: 1.")
+
+    model: str | None = _model(
+        choice("linear", "logistic", "softmax", "mlp"), "The model. Default: from the target.")
+    hidden: tuple[int, ...] = _model(
+        several(whole(1, 1024), "up to 8 layer widths from 1 to 1024, such as 8,8", "N,N", 8),
+        "The widths of the MLP's hidden layers.", (16, 16))
+    activation: str = _model(choice("tanh", "relu", "sigmoid"), "The MLP's activation.", "tanh")
+    degree: int = _model(whole(1, 20), "Add polynomial features up to this degree.", 1)
+    l2: float = _model(_PENALTY, "Add l2/2 * |w|^2 to the loss.", 0.0)
+    l1: float = _model(_PENALTY, "Add l1 * |w|_1 to the loss.", 0.0)
+    lambda_: tuple[float, float] | None = _declare(
+        "Model", values.SPAN, "The penalty to sweep, or one value. Default: from the eigenvalues.",
+        commands=("ridge",))
+
+    surface: Any = _declare(
+        "Surface", values.SURFACE, "Descend a built-in surface, or a formula in x or in x and y.",
+        commands=PATHS)
+    start: tuple[float, ...] | None = _declare(
+        "Surface", values.POINT, "Where to start.", commands=DESCENT, scope=scopes.surface, per_run=True)
+    window: tuple[float, ...] | None = _declare(
+        "Surface", values.WINDOW, "The part of the surface to show.", commands=PATHS, scope=scopes.surface)
+
+    lr: float | None = _training(
+        number(0, 1e12, above=True), "The learning rate. Default: suited to the problem and optimiser.")
+    epochs: int | None = _training(_LENGTH, "The length of the run in passes over the rows.",
+                                   scope=scopes.data)
+    steps: int | None = _training(_LENGTH, "The length of the run in updates.")
+    batch_size: int | None = _training(
+        whole(1, limits.ROWS.most), "Rows per step. Default: 10, or 32 past 500 rows.", scope=scopes.batches)
+    shuffle: str = _training(
+        choice("epoch", "once", "never"), "When to shuffle the rows.", "epoch", scope=scopes.row_order)
+    seed: int = _training(
+        whole(0, 2**32 - 1), "Seeds row order, starts, holdout, resamples and generated data.", 1,
+        commands=FITTING)
+    starts: int = _training(whole(1, limits.PATHS.most), "Run from this many starting points.", 1)
+    momentum: float = _training(_FRACTION, "The share of velocity kept each step.", 0.9, scope=scopes.rule)
+    beta1: float = _training(_FRACTION, "Decay of the mean gradient.", 0.9, scope=scopes.rule)
+    beta2: float = _training(_FRACTION, "Decay of the mean squared gradient.", 0.999, scope=scopes.rule)
+    weight_decay: float = _training(_PENALTY, "Decoupled weight decay.", 0.01, scope=scopes.rule)
+    schedule: str = _training(choice(*SCHEDULES), "How the rate falls over the run.", "constant")
+
+    panels: tuple[str, ...] | None = _declare(
+        "Picture", several(values.NAME, "panel names with commas between", "A,B", 8),
+        "Any of data, landscape, loss; for ridge, of landscape, eigenvalues, coefficients.")
+    view: str = _declare("Picture", choice("2d", "3d"), "Contours, or a surface in relief.", "2d")
+    explain: bool = _declare(
+        "Picture", values.SWITCH, "Show the rule with each step's numbers. Shortens the default run.", False,
+        commands=FITTING)
+    clock: str | None = _declare(
+        "Picture", choice("steps", "samples"),
+        "Advance runs by updates or by rows seen. Default: samples when batch sizes differ.",
+        commands=DESCENT)
+    size: Size = _declare("Picture", values.SIZE, "The frame, in pixels.", Size(1280, 720))  # noqa: RUF009
+    theme: str = _declare("Picture", choice("light", "dark"), "The colours.", "light")
+    title: str | None = _declare("Picture", values.TEXT, "The heading. An empty one leaves it out.")
+    font: str | None = _declare("Picture", values.TEXT, "An installed font's name, or a font file.")
+
+    out: tuple[Path, ...] = _declare(
+        "Output", values.PATHS, "A file to write: .mp4 .webm .gif .html .png .svg .pdf or .csv. Repeatable.",
+        ())
+    duration: float = _declare("Output", number(0, 3600, above=True), "Seconds of motion.", 12.0)
+    fps: float = _declare("Output", number(1, 120), "Frames per second.", 25.0)
+    hold: float = _declare("Output", number(0, 3600), "Seconds to hold the last step.", 1.5)
+    max_size: int | None = _declare(
+        "Output", values.BYTES, "Keep each video or GIF within a size such as 2MB.", scope=scopes.videos)
+    at: tuple[int | None, ...] = _declare(
+        "Output", values.MOMENTS, "The steps for stills, such as 0,10,last.", (), scope=scopes.stills)
+    show: bool = _declare("Output", values.SWITCH, "Play the clip in a window.", False)
+    quiet: bool = _declare("Output", values.SWITCH, "Print no progress or summary.", False)
+    # fmt: on
+
+    # The settings that were asked for by name, and so may not be passed over in silence.
+    given: frozenset[str] = frozenset()
+
+    @property
+    def frame_count(self) -> int:
+        return round((self.duration + self.hold) * self.fps)
+
+    def refuse(self, names: tuple[str, ...], reason: str) -> None:
+        """Raise if any of these settings was asked for."""
+        for name in names:
+            if name in self.given:
+                raise UsageError(f"{flag(name)} {reason}.")
+
+
+SETTINGS: dict[str, Setting] = {each.name: each.metadata["setting"] for each in fields(Spec) if each.metadata}
+
+
+def flag(name: str) -> str:
+    return "--" + name.rstrip("_").replace("_", "-")
+
+
+def setting_name(key: str) -> str:
+    """The Spec's name for a key as it is typed in a run or a batch file."""
+    name = key.strip().lstrip("-").lower().replace("-", "_")
+    return "lambda_" if name == "lambda" else name
+
+
+def settings_of(command: str) -> dict[str, Setting]:
+    return {name: setting for name, setting in SETTINGS.items() if command in setting.commands}
+
+
+def typed(value: object) -> str:
+    """A parsed value as the user would type it."""
+    if type(value) is tuple:
+        return ",".join(map(typed, value))
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+def parse_settings(options: Mapping[str, Any]) -> dict[str, Any]:
+    parsed = {}
+    for name, value in options.items():
+        if value is None:
+            continue
+        kind = SETTINGS[name].kind
+        try:
+            parsed[name] = kind.parse(value)
+        except UsageError:
+            raise
+        except (ValueError, TypeError, OverflowError, RuntimeError, csv.Error):
+            raise UsageError(f"{flag(name)} must be {kind.wanted}, not {quoted(value)}.") from None
+    for name, rival in RIVALS.items():
+        if name in parsed and rival in parsed:
+            raise UsageError(f"Give {flag(name)} or {flag(rival)}, not both.")
+    return parsed
+
+
+def overlay(inherited: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in inherited.items() if RIVALS.get(name) not in own} | dict(own)

@@ -1,0 +1,209 @@
+"""Kinds of value. Each reads what is typed after a flag and what Python or TOML passes, alike."""
+
+import csv
+import math
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from numbers import Real
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from gdanim.spec import limits
+
+
+@dataclass(frozen=True)
+class Kind:
+    """`parse` raises ValueError on a bad value; `wanted` then tells the user what would do."""
+
+    parse: Callable[[Any], Any]
+    wanted: str
+    metavar: str
+    annotation: str
+    choices: tuple[str, ...] = ()
+
+
+class Size(NamedTuple):
+    width: int
+    height: int
+
+    def __str__(self) -> str:
+        return f"{self.width}x{self.height}"
+
+
+def _require(condition: object) -> None:
+    if not condition:
+        raise ValueError
+
+
+def _number(value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, str | Real):
+        raise ValueError
+    parsed = float(value.replace("−", "-") if isinstance(value, str) else value)
+    _require(math.isfinite(parsed))
+    return parsed
+
+
+def _items(value: object) -> list[Any]:
+    if isinstance(value, str):
+        cells = next(csv.reader([" ".join(value.splitlines())], skipinitialspace=True), [])
+        return [cell.strip() for cell in cells]
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, Mapping) else [value]
+
+
+def number(low: float, high: float, *, above: bool = False, below: bool = False) -> Kind:
+    def parse(value: object) -> float:
+        parsed = _number(value)
+        _require((parsed > low if above else parsed >= low) and (parsed < high if below else parsed <= high))
+        return parsed
+
+    wanted = f"a number {'above' if above else 'from'} {low:g} {'and below' if below else 'up to'} {high:g}"
+    return Kind(parse, wanted, "NUMBER", "float")
+
+
+def whole(low: int, high: int) -> Kind:
+    def parse(value: object) -> int:
+        parsed = _number(value)
+        _require(parsed.is_integer() and low <= parsed <= high)
+        return int(parsed)
+
+    return Kind(parse, f"a whole number from {low} to {high:,}", "N", "int")
+
+
+def choice(*names: str) -> Kind:
+    def parse(value: object) -> str:
+        word = str(value).strip().lower()
+        _require(word in names)
+        return word
+
+    return Kind(parse, f"one of {', '.join(names)}", "|".join(names), "str", names)
+
+
+def several(item: Kind, wanted: str, metavar: str, most: int) -> Kind:
+    def parse(value: object) -> tuple[Any, ...]:
+        items = _items(value)
+        _require(0 < len(items) <= most)
+        return tuple(map(item.parse, items))
+
+    return Kind(parse, wanted, metavar, f"str | Sequence[{item.annotation}]")
+
+
+def _switch(value: object) -> bool:
+    word = str(value).strip().lower()
+    _require(word in ("true", "yes", "on", "1", "false", "no", "off", "0"))
+    return word in ("true", "yes", "on", "1")
+
+
+def _name(value: object) -> str:
+    _require(isinstance(value, str | Real) and str(value).strip())
+    return str(value).strip()
+
+
+def _text(value: object) -> str:
+    if isinstance(value, os.PathLike):
+        value = os.fspath(value)
+    _require(isinstance(value, str) and len(value) <= 1000)
+    return str(value)
+
+
+def _size(value: object) -> Size:
+    sides = re.split(r"[x×X*,]", value) if isinstance(value, str) else _items(value)
+    width, height = map(whole(240, 7680).parse, sides)
+    _require(max(width, height) <= 4 * min(width, height))
+    limits.PIXELS.check(width * height, "Choose a smaller --size.")
+    return Size(width, height)
+
+
+def _byte_count(value: object) -> int:
+    match = re.fullmatch(r"([\d.]+)\s*(?:([kmg])(i?))?b?", str(value).strip().lower())
+    if match is None:
+        raise ValueError
+    digits, prefix, binary = match.groups()
+    count = _number(digits) * (1024 if binary else 1000) ** " kmg".index(prefix or " ")
+    _require(count >= 1)
+    return int(round(count, 3))
+
+
+def _coordinates(value: object) -> tuple[float, ...]:
+    bare = value.strip().strip("()[]") if isinstance(value, str) else value
+    return tuple(map(number(-1e12, 1e12).parse, _items(bare)))
+
+
+def _point(value: object) -> tuple[float, ...]:
+    point = _coordinates(value)
+    _require(len(point) in (1, 2))
+    return point
+
+
+def _window(value: object) -> tuple[float, ...]:
+    edges = _coordinates(value)
+    _require(len(edges) in (2, 4))
+    for low, high in zip(edges[::2], edges[1::2], strict=True):
+        _require(high - low > 1e-9 * max(1, abs(low)))
+    return edges
+
+
+def _span(value: object) -> tuple[float, float]:
+    _require("..." not in str(value))
+    typed = value.split("..") if isinstance(value, str) else _items(value)
+    ends = [number(0, 1e100).parse(end) for end in typed]
+    _require(len(ends) == 1 or (len(ends) == 2 and ends[0] < ends[1]))
+    _require(all(end == 0 or end >= 1e-100 for end in ends))
+    return ends[0], ends[-1]
+
+
+def _moment(value: object) -> int | None:
+    """A step, or None for the last one."""
+    word = str(value).strip().lower()
+    return None if word == "last" else int(whole(0, 10**13).parse(0 if word == "first" else value))
+
+
+def _paths(value: Any) -> tuple[Path, ...]:
+    names = [value] if isinstance(value, str | os.PathLike) else _items(value)
+    _require(names and not any("\0" in _text(name) or _text(name).endswith(("/", os.sep)) for name in names))
+    return tuple(Path(name).expanduser() for name in names)
+
+
+def _source(value: Any) -> Any:
+    if isinstance(value, str | os.PathLike):
+        _require(_text(value).strip() and "\0" not in _text(value))
+    else:
+        _require(isinstance(value, Iterable))
+    return value
+
+
+def _surface(value: Any) -> Any:
+    _require(callable(value) or isinstance(value, str))
+    return value
+
+
+SWITCH = Kind(_switch, "true or false", "", "bool")
+NAME = Kind(_name, "a name or a position", "NAME", "str | int")
+TEXT = Kind(_text, "text of at most 1,000 characters", "TEXT", "str")
+SIZE = Kind(
+    _size,
+    "WIDTHxHEIGHT such as 1280x720, with sides from 240 to 7680 and neither over 4 times the other",
+    "WxH",
+    "str | tuple[int, int]",
+)
+BYTES = Kind(_byte_count, "a file size such as 800KB or 2MB", "SIZE", "str | int")
+POINT = Kind(_point, "X,Y (or X alone in one dimension)", "X,Y", "str | float | Sequence[float]")
+WINDOW = Kind(
+    _window,
+    "X0,X1,Y0,Y1 (or X0,X1 in one dimension), each pair rising",
+    "X0,X1,Y0,Y1",
+    "str | Sequence[float]",
+)
+SPAN = Kind(
+    _span, "one value or a rising FROM..TO, from 0 up", "FROM..TO", "str | float | tuple[float, float]"
+)
+MOMENTS = several(
+    Kind(_moment, "", "", "int | str"),
+    f"up to {limits.STILLS.most} steps such as 0,10,last",
+    "STEPS",
+    limits.STILLS.most,
+)
+PATHS = Kind(_paths, "the name of a file", "FILE", "str | PathLike[str] | Sequence[str | PathLike[str]]")
+SOURCE = Kind(_source, "a built-in set, a file or a table", "NAME|FILE|-", "Any")
+SURFACE = Kind(_surface, "a surface's name or a formula", "NAME|FORMULA", "str | Callable[..., Any]")
