@@ -1,0 +1,1 @@
+"""A file, a table or a built-in set to a Dataset."""

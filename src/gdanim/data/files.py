@@ -1,0 +1,58 @@
+"""A file or stdin to a Table."""
+
+import sys
+from pathlib import Path
+
+import charset_normalizer
+
+from gdanim.data.table import Table
+from gdanim.data.text_table import table_from_text
+from gdanim.errors import UsageError, quoted
+from gdanim.spec import limits
+from gdanim.spec.settings import Spec
+
+ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp932", "gb18030", "cp949", "cp1251"]
+
+
+def _read_bytes(path: Path | None) -> bytes:
+    fix = "Take a sample first."
+    if path is None:
+        if sys.stdin is None or sys.stdin.isatty():
+            raise UsageError("--data - reads a table from a pipe, and nothing is piped in.")
+        raw = sys.stdin.buffer.read(limits.FILE_BYTES.most + 1)
+    else:
+        try:
+            limits.FILE_BYTES.check(path.stat().st_size, fix)
+            with path.open("rb") as file:
+                raw = file.read(limits.FILE_BYTES.most + 1)
+        except OSError as error:
+            raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
+    limits.FILE_BYTES.check(len(raw), fix)
+    return raw
+
+
+def _decode(raw: bytes, name: str, encoding: str | None) -> str:
+    if encoding:
+        try:
+            return raw.decode(encoding)
+        except (LookupError, ValueError) as error:
+            raise UsageError(f"Cannot read {name} with --encoding {quoted(encoding)}: {error}.") from None
+    best = charset_normalizer.from_bytes(raw, cp_isolation=ENCODINGS).best()
+    if best is None:
+        raise UsageError(f"{name} is not text in a common encoding. If it is a table, give its --encoding.")
+    return str(best)
+
+
+def read_table(path: Path | None, spec: Spec) -> Table:
+    name = path.name if path else "stdin"
+    raw = _read_bytes(path)
+    if raw.startswith(b"PK\x03\x04"):
+        from gdanim.data.workbook import table_from_workbook
+
+        spec.refuse(("encoding",), f"is for text files, and {name} is a workbook")
+        return table_from_workbook(raw, name, spec.sheet)
+    if raw.startswith(b"\xd0\xcf\x11\xe0"):
+        raise UsageError(f"{name} is an old or password-protected workbook. Save it as xlsx or CSV.")
+    spec.refuse(("sheet",), f"is for workbooks, and {name} is text")
+    limits.ROWS.check(raw.count(b"\n") - 1, "Take a sample first.")
+    return table_from_text(_decode(raw, name, spec.encoding), name)

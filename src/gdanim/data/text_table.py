@@ -1,0 +1,98 @@
+"""Delimited or aligned text to a Table."""
+
+import csv
+import io
+import re
+from typing import NoReturn
+
+import numpy as np
+import pandas as pd
+
+from gdanim.data.cells import GAPS
+from gdanim.data.frames import check_shape, frame_columns
+from gdanim.data.layout import GAP, Layout, find_layout, gaps_to_tabs, split_rows
+from gdanim.data.table import Table
+from gdanim.errors import UsageError, quoted
+
+HEAD_LINES, HEAD_CHARACTERS = 200, 2_000_000
+_FOOTER = re.compile(
+    r"(grand )?(totals?|sum|mean|average|合計|平均|合计|summe|gesamt):?|```|\(\d+ rows\)", re.I
+)
+
+
+def table_from_text(text: str, name: str, separator: str | None = None) -> Table:
+    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").rstrip("\x1a\n")
+    if not text or text.isspace():
+        raise UsageError(f"{name} is empty.")
+    head = "\n".join(text[:HEAD_CHARACTERS].split("\n")[:HEAD_LINES])
+    try:
+        layout = find_layout(head, separator)
+    except csv.Error:
+        layout = None
+    if layout is None:
+        raise UsageError(
+            f"{name} is not a table with at least two columns, one to predict from the other. "
+            "Separate columns with commas, semicolons, tabs or spaces."
+        )
+    body = "".join(text.split("\n", layout.skip)[layout.skip :])
+    if not body.strip():
+        raise UsageError(f"{name} has a header but no rows.")
+    check_shape(body.count("\n") + 1, layout.width)
+    if "\n# " in body:
+        body = re.sub(r"(?m)^# .*$", "", body)
+
+    frame = _parse(body, layout, name)
+    frame = frame[frame.notna().any(axis=1)]
+    notes = []
+    while len(frame) and _FOOTER.fullmatch(label := str(frame.iloc[-1].dropna().iloc[0]).strip()):
+        if (frame.iloc[:-3] == label).any(axis=None):
+            break  # an ordinary value of its column
+        frame = frame.iloc[:-1]
+        notes.append(f"left out the closing row {quoted(label)}")
+    aligned = layout.separator in (GAP, " ")
+    if frame.iloc[:, layout.width :].notna().any(axis=None) or (aligned and frame[layout.width - 1].hasnans):
+        _blame_uneven_row(body, layout, name)
+    columns = frame_columns(frame.iloc[:, : layout.width], layout.header, layout.point)
+    return Table(name, columns, frame.index.to_numpy() + layout.skip + 1, tuple(notes))
+
+
+def _parse(body: str, layout: Layout, name: str) -> pd.DataFrame:
+    aligned = layout.separator in (GAP, " ")
+    # In a column of words, NA and None may be classes.
+    gaps = {i: GAPS if i in layout.number_columns and not aligned else ("",) for i in range(layout.longest)}
+    try:
+        return pd.read_csv(
+            io.BytesIO((gaps_to_tabs(body) if layout.separator == GAP else body).encode(errors="replace")),
+            sep={GAP: "\t", " ": r"\s+"}.get(layout.separator, layout.separator),
+            names=range(layout.longest),
+            header=None,
+            decimal=layout.point or ".",
+            na_values={index: list(markers) for index, markers in gaps.items()},  # type: ignore[arg-type]
+            keep_default_na=False,
+            skip_blank_lines=False,  # so that a row's position gives its line
+            skipinitialspace=True,
+            low_memory=False,
+            float_precision="round_trip",
+        )
+    except pd.errors.ParserError as error:
+        if opened := re.search(r"EOF inside string starting at row (\d+)", str(error)):
+            line = int(opened[1]) + layout.skip + 1
+            raise UsageError(f"{name}, line {line}: a quotation mark is opened and never closed.") from None
+        _blame_uneven_row(body, layout, name)
+
+
+def _blame_uneven_row(body: str, layout: Layout, name: str) -> NoReturn:
+    for above, row in split_rows(body, layout.separator):
+        place = f"{name}, line {layout.skip + above + 1}"
+        extra = np.flatnonzero([cell.strip() != "" for cell in row[layout.width :]]) + layout.width
+        if len(extra):
+            raise UsageError(
+                f"{place}, column {extra[0] + 1}: {quoted(row[extra[0]])} lies beyond the table's "
+                f"{layout.width} columns. Put quotes round a value that holds the separator."
+            )
+        if len(row) < layout.width and layout.separator in (GAP, " "):
+            raise UsageError(
+                f"{place} has {len(row)} of {layout.width} values, and spaces cannot show which is missing. "
+                "Write NA in the gap."
+            )
+    raise UsageError(f"The rows of {name} are of uneven length. Remove the separators at the ends of lines.")

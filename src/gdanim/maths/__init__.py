@@ -1,0 +1,1 @@
+"""Models, surfaces, training and ridge. NumPy only: nothing here reads a file or draws."""

@@ -1,0 +1,172 @@
+"""A Job's runs, trained and put on one clock. One run is a comparison of one."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from gdanim.dataset import Array, Dataset
+from gdanim.errors import UsageError, quoted
+from gdanim.maths.defaults import plan_training, share_budget
+from gdanim.maths.descent import Objective, Training
+from gdanim.maths.fit import Fit, choose_model
+from gdanim.maths.run import OVERFLOW, Run, evenly_spaced, record
+from gdanim.maths.surfaces import choose_surface
+from gdanim.spec import limits
+from gdanim.spec.job import Job
+from gdanim.spec.settings import Spec
+
+Progress = Callable[[str, int, int], None]
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    runs: tuple[Run, ...]
+    clock: str = "steps"
+    dataset: Dataset | None = None
+
+    def times(self, run: Run) -> Array:
+        return run.samples if self.clock == "samples" else run.steps
+
+    @property
+    def last_time(self) -> int:
+        return max(int(self.times(run)[run.visible_count - 1]) for run in self.runs)
+
+    def keeping(self, moments: Sequence[int | None]) -> "Comparison":
+        """With a real step for each of these times, which a long run may have passed over."""
+        runs = tuple(run.keeping(_steps_at(moments, run.training, self.clock)) for run in self.runs)
+        return self if runs == self.runs else replace(self, runs=runs)
+
+    @cached_property
+    def table(self) -> dict[str, Array]:
+        """The numbers of every run, one above the other, measured on all rows."""
+        parts = [_columns(run) for run in self.runs]
+        lengths = [len(part["step"]) for part in parts]
+        table = {
+            name: np.concatenate(
+                [p.get(name, np.full(n, np.nan)) for p, n in zip(parts, lengths, strict=True)]
+            )
+            for name in dict.fromkeys(name for part in sorted(parts, key=len, reverse=True) for name in part)
+        }
+        return table | {"run": np.repeat([run.name for run in self.runs], lengths)}
+
+
+def _steps_at(moments: Sequence[int | None], training: Training | None, clock: str) -> list[int]:
+    times = [moment for moment in moments if moment is not None]
+    return list(map(training.steps_within, times)) if training and clock == "samples" else times
+
+
+def _columns(run: Run) -> dict[str, Array]:
+    even = np.isin(run.steps, evenly_spaced(run.steps[-1]))
+    thetas = run.thetas[even]
+    figures = run.objective.figures(thetas)
+    columns = {"step": run.steps[even], "loss": figures.pop("loss")}
+    if run.objective.rows:
+        columns |= {"epoch": run.samples[even] / run.objective.rows, "samples": run.samples[even]}
+    return columns | figures | run.objective.parameters(thetas)
+
+
+def _objectives(job: Job, dataset: Dataset | None) -> list[Objective]:
+    if dataset is None:
+        return [choose_surface(job.spec)] * len(job.runs)
+    models = [choose_model(dataset, run.spec) for run in job.runs]
+    for run, model in zip(job.runs, models, strict=True):
+        for name in ("hidden", "activation"):
+            shared = name in job.spec.given and any(each.hidden for each in models)
+            if not model.hidden and not shared:
+                run.spec.refuse((name,), f"needs --model mlp, and the model here is {model.model}")
+    fits = {model: Fit(dataset, model) for model in dict.fromkeys(models)}
+    return [fits[model] for model in models]
+
+
+def _check_size(job: Job, objectives: list[Objective], trainings: list[Training]) -> None:
+    paths = [
+        (objective.size, training)
+        for run, objective, training in zip(job.runs, objectives, trainings, strict=True)
+        for _ in range(run.spec.starts)
+    ]
+    shorter = "Lower --steps, --epochs or --starts."
+    limits.STEPS.check(sum(training.steps for _, training in paths), shorter)
+    limits.WORK.check(sum(size * each.steps * each.batch_size for size, each in paths), shorter)
+    limits.PARAMETERS.check(sum(size for size, _ in paths), "Use a smaller model, or fewer runs or --starts.")
+
+
+def train(job: Job, dataset: Dataset | None, progress: Progress) -> Comparison:
+    objectives = _objectives(job, dataset)
+    starts = [objective.starts(run.spec) for run, objective in zip(job.runs, objectives, strict=True)]
+    trainings = [
+        plan_training(run, objective, points[0])
+        for run, objective, points in zip(job.runs, objectives, starts, strict=True)
+    ]
+    uneven = len({training.batch_size for training in trainings}) > 1
+    clock = (job.spec.clock or ("samples" if uneven else "steps")) if dataset else "steps"
+    if clock == "samples" and len(trainings) > 1:
+        trainings = share_budget(job.runs, trainings)
+    _check_size(job, objectives, trainings)
+
+    done, total = 0, sum(each.steps * len(points) for each, points in zip(trainings, starts, strict=True))
+
+    def advance(steps: int) -> None:
+        nonlocal done
+        done += steps
+        progress("Training", min(done, total), total)
+
+    runs = []
+    for run, objective, training, points in zip(job.runs, objectives, trainings, starts, strict=True):
+        runs += [
+            record(
+                run.label,
+                objective,
+                training,
+                start,
+                start_number=number if len(points) > 1 else None,
+                also_keep=_steps_at(job.spec.at, training, clock),
+                explain=job.spec.explain,
+                advance=advance,
+            )
+            for number, start in enumerate(points, 1)
+        ]
+    return Comparison(tuple(runs), clock, dataset)
+
+
+def recorded_paths(paths: Any) -> dict[str, Array]:
+    """Checked copies of paths that another library recorded."""
+    if not isinstance(paths, Mapping) or not paths:
+        raise UsageError('Give the paths by name, as in replay({"Lion": points}, surface="rosenbrock").')
+    limits.RUNS.check(len(paths), "Replay fewer.")
+    checked = {}
+    for name, points in paths.items():
+        try:
+            limits.STEPS.check(len(points), "Thin the path.")
+            path = np.array([np.asarray(p) for p in points] if isinstance(points, list) else points, float)
+        except UsageError:
+            raise
+        except (TypeError, ValueError, RuntimeError) as error:
+            raise UsageError(f"The path {quoted(name)} is not a list of points: {error}") from None
+        path = path[:, None] if path.ndim == 1 else path
+        if path.ndim != 2 or path.shape[1] not in (1, 2) or not len(path):
+            raise UsageError(f"The path {quoted(name)} must have one row per step, and x or x, y in each.")
+        checked[str(name)] = path
+    return checked
+
+
+def replay(paths: Mapping[str, Array], spec: Spec) -> Comparison:
+    if spec.surface is None:
+        raise UsageError("Say what the paths lie on: give surface a name, a formula or a function.")
+    surface = choose_surface(spec, next(iter(paths.values())).shape[1])
+    runs = []
+    for name, path in paths.items():
+        if path.shape[1] != surface.size:
+            raise UsageError(
+                f"The path {quoted(name)} needs {surface.size} numbers a step on {surface.name}."
+            )
+        usable = (np.abs(path) < OVERFLOW).all(1)
+        usable[usable] = np.isfinite(surface.losses(path[usable]))
+        if not usable[0]:
+            raise UsageError(f"{surface.name} has no finite value where the path {quoted(name)} starts.")
+        last = len(path) - 1 if usable.all() else int(usable.argmin()) - 1
+        steps = evenly_spaced(last)
+        runs.append(Run(name, surface, steps, path[steps], overflowed=not usable.all(), recording=path))
+    return Comparison(tuple(runs)).keeping(spec.at)

@@ -1,0 +1,98 @@
+"""The batch size, rate and length of a run where the user names none."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from gdanim.dataset import Array, Preset
+from gdanim.maths.descent import Objective, Training
+from gdanim.maths.design import Design
+from gdanim.maths.fit import Fit, sample_rows
+from gdanim.maths.surfaces import Surface
+from gdanim.spec.job import RunSpec
+from gdanim.spec.optimisers import Pace
+
+EXPLAINED_STEPS = 24  # two a second can still be read
+MOST_DEFAULT_STEPS = 30_000
+# Steps, by `Optimiser.rows`.
+LENGTHS = {"all": 150, "one": 600, "batch": 300}
+CURVED_LENGTHS = {"all": 1500, "one": 10_000, "batch": 2000}
+# The largest second derivative of each head's loss, and the rate that makes a watchable clip.
+CURVATURE = {"linear": 1.0, "logistic": 0.25, "softmax": 0.5}
+EASY_RATE = {"linear": 0.1, "logistic": 0.5, "softmax": 0.5}
+
+
+def _preset(fit: Fit) -> Preset:
+    return fit.dataset.presets.get(fit.model.model, Preset()) if fit.model.degree == 1 else Preset()
+
+
+def data_pace(fit: Fit, batch_size: int) -> Pace:
+    """Stable on standardised features. --no-scale keeps this rate, so that it shows what scaling is for."""
+    if pace := _preset(fit).pace:
+        return pace
+    head = fit.network.head
+    calming = min(1.0, math.sqrt(batch_size / 25)) if batch_size < fit.rows else 1.0
+    x = Design(fit.dataset.x[sample_rows(fit.rows, 2000)], fit.model.degree, scale=True).inputs
+    stiffness = max(1.0, float(np.linalg.eigvalsh(x @ x.T / x.shape[1])[-1]))
+    if batch_size < fit.rows:
+        stiffness += float(np.quantile(np.square(x).sum(0), 0.999)) / batch_size
+    stable = 1 / (CURVATURE[head] * stiffness + fit.model.l2)
+    if fit.network.deep:
+        width = max(16, *fit.model.hidden)
+        rate = (0.1 if head == "linear" else 0.3) * calming**1.5 * 16 / width
+        return Pace(min(rate, stable), 0.01)
+    reach = np.sqrt(np.square(fit.y - fit.first_bias).mean()) if head == "linear" else 3.0
+    return Pace(min(EASY_RATE[head] * calming, stable), 0.015 * float(reach) / max(1, len(x) / 10) ** 0.5)
+
+
+def _batch_size(run: RunSpec, rows: int) -> int:
+    usual = 32 if rows > 500 else min(10, max(2, rows // 4))
+    return min(rows, {"all": rows, "one": 1, "batch": run.spec.batch_size or usual}[run.optimiser.rows])
+
+
+def _length(fit: Fit, training: Training) -> int:
+    kind = training.optimiser.rows
+    if epochs := _preset(fit).epochs.get(kind):
+        return min(MOST_DEFAULT_STEPS, epochs * training.steps_per_epoch)
+    steps = (CURVED_LENGTHS if fit.network.deep or fit.model.degree > 1 else LENGTHS)[kind]
+    affordable = 1e9 / (training.batch_size * (fit.row_cost + fit.size))  # a second or two
+    return min(steps, max(30, 10 * int(affordable / 10)))
+
+
+def plan_training(run: RunSpec, objective: Objective, start: Array) -> Training:
+    spec, optimiser = run.spec, run.optimiser
+    hyper = {name: getattr(spec, name) for name in optimiser.options}
+    batch_size = _batch_size(run, objective.rows)
+    if spec.lr is not None:
+        lr = spec.lr
+    elif isinstance(objective, Surface):
+        lr = objective.rates.get(optimiser.name) or optimiser.default_rate(objective.pace_from(start))
+    else:
+        lr = optimiser.default_rate(data_pace(objective, batch_size))
+    training = Training(
+        optimiser, hyper, lr, spec.schedule, 0, objective.rows, batch_size, spec.shuffle, spec.seed
+    )
+    if spec.steps or spec.epochs:
+        return replace(training, steps=spec.steps or (spec.epochs or 0) * training.steps_per_epoch)
+    steps = objective.steps if isinstance(objective, Surface) else _length(objective, training)
+    return replace(training, steps=min(steps, EXPLAINED_STEPS) if spec.explain else steps)
+
+
+def share_budget(runs: tuple[RunSpec, ...], trainings: list[Training]) -> list[Training]:
+    """Give every run that has no length of its own the same number of rows to see."""
+    budgets = [int(training.samples_after(training.steps)) for training in trainings]
+    chosen = [bool(run.spec.steps or run.spec.epochs) for run in runs]
+    if any(chosen):
+        budget = max(budget for budget, own in zip(budgets, chosen, strict=True) if own)
+    else:
+        rows = trainings[0].rows
+        ceiling = MOST_DEFAULT_STEPS * min(training.batch_size for training in trainings)
+        budget = min(sorted(budgets)[(len(budgets) - 1) // 2], ceiling)
+        if any(training.batch_size == rows for training in trainings):
+            budget = min(max(budget, 20 * rows), ceiling)  # so that batch descent is seen to move
+        budget -= budget % rows if budget > rows else 0
+    return [
+        training if own else replace(training, steps=training.steps_within(budget))
+        for training, own in zip(trainings, chosen, strict=True)
+    ]

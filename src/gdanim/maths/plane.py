@@ -1,0 +1,127 @@
+"""The two-dimensional view of an objective on which paths are drawn."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from gdanim.dataset import Array
+from gdanim.maths.fit import Fit
+from gdanim.maths.run import Run
+from gdanim.maths.surfaces import Surface
+
+
+@dataclass(frozen=True)
+class Plane:
+    bounds: Array  # low and high corners
+    project: Callable[[Array], Array]  # parameters to points
+    loss_at: Callable[[Array], Array]  # of points
+    resolution: int
+    labels: tuple[str, ...] = ()  # none where the axes have no meaning of their own
+    notes: tuple[str, ...] = ()
+    minima: Array = field(default_factory=lambda: np.empty((0, 2)))
+    valley: Array | None = None  # two points on a whole line of minima
+
+    def grid(self, resolution: int | None = None) -> tuple[Array, Array, Array]:
+        xs, ys = np.linspace(*self.bounds, resolution or self.resolution).T
+        losses = self.loss_at(grid_points(xs, ys)).reshape(len(ys), len(xs))
+        return xs, ys, np.where(np.abs(losses) < 1e300, losses, np.nan)
+
+
+def grid_points(xs: Array, ys: Array) -> Array:
+    return np.stack(np.meshgrid(xs, ys), -1).reshape(-1, 2)
+
+
+def surround(points: Array, margin: float, least: float = 0.0) -> Array:
+    """Corners of a box round the points. No side is under `least` times the longest."""
+    low, high = points.min(0), points.max(0)
+    span = np.maximum(high - low, least * (high - low).max())
+    span = np.where(span > 1e-12 * np.abs(high), span, np.where(high == 0, 1, np.abs(high)))
+    return np.asarray((low + high) / 2 + np.outer([-0.5 - margin, 0.5 + margin], span))
+
+
+def _calm(runs: Sequence[Run]) -> Array:
+    """Points to keep in view. When every run diverges, the first bad step of each shows how."""
+    extra = all(run.fate and run.fate.verb == "diverged" for run in runs)
+    return np.vstack([run.thetas[: run.calm_count + extra] for run in runs])
+
+
+def surface_plane(surface: Surface, runs: Sequence[Run], window_given: bool) -> Plane:
+    bounds = surface.bounds
+    if not window_given:
+        steady = [run for run in runs if not run.fate and not surface.fixed_window]
+        seen = np.vstack([run.thetas if run in steady else run.thetas[:1] for run in runs])
+        if runs[0].training is None and not surface.fixed_window:
+            bounds = surround(_calm(runs), 0.25, least=0.5)
+        elif (seen < bounds[0]).any() or (seen > bounds[1]).any():
+            bounds = surround(np.vstack([bounds, seen]), 0.05)
+    minima = np.reshape(surface.minima, (-1, surface.size))
+    resolution = 90 if surface.python_function else 220
+    return Plane(bounds, lambda thetas: thetas, surface.losses, resolution, ("x", "y"), minima=minima)
+
+
+def fit_plane(fit: Fit, runs: Sequence[Run], all_runs: Sequence[Run]) -> Plane:
+    """Real axes where two parameters tell the story, else the path's two main directions."""
+    points = _calm(runs)
+    lowest, flat = fit.minimum() or (None, np.empty((0, fit.size)))
+    if lowest is not None:
+        lowest = lowest + (points[-1] - lowest) @ np.linalg.pinv(flat) @ flat
+        travelled = np.linalg.norm(np.ptp(points, axis=0))
+        if fit.size > 2 and np.linalg.norm(lowest - points[-1]) > 3 * travelled:
+            lowest = None  # in view, it would shrink the path to a speck
+    anchors = points if lowest is None else np.vstack([points, lowest])
+
+    notes: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+    regression = fit.network.head == "linear" and not fit.network.deep
+    if fit.size == 2 or (fit.size == 3 and regression and fit.model.degree == 1):
+        onto = fit.design.to_file_units[:, :2]
+        origin, back = np.zeros(fit.size), np.linalg.inv(fit.design.to_file_units)[:2]
+        labels = ("slope w", "intercept b") if regression else ("weight w", "bias b")
+        if fit.size == 3:
+            back[:, 2], origin[2] = -back[:, :2] @ fit.x.mean(1), fit.y.mean()
+            labels, notes = ("w1", "w2"), ("b at its best",)
+        # Objectives that differ only in their penalty get one window, so that they can be compared.
+        alike = [run for run in all_runs if _same_parameters(fit, run)]
+        anchors = np.vstack([anchors, _calm(alike)])
+        bounds = surround((anchors - origin) @ onto, 0.2)
+        bounds = _widen_to_bowl(bounds, fit, onto)
+    else:
+        weighted = np.vstack([points[:: -(-len(points) // 400)], np.repeat(anchors[-1:], 20, 0)])
+        origin = weighted.mean(0)
+        back = np.linalg.svd(weighted - origin, full_matrices=False)[2][:2]
+        back *= np.where(back @ (points[-1] - points[0]) < 0, -1, 1)[:, None]  # left to right
+        onto = back.T
+        spread = np.square(points - points.mean(0)).sum()
+        held = 1 - np.square((points - origin) - (points - origin) @ onto @ back).sum() / (spread or 1)
+        notes = (f"plane that holds {max(0, held):.1%} of the path",)
+        bounds = surround((anchors - origin) @ onto, 0.0, least=0.12)
+        bounds += np.ptp(bounds, axis=0) * [[-0.08, -0.35], [0.15, 0.35]]
+    if (sampled := len(fit.probe[1])) < fit.rows:
+        notes += (f"on {sampled:,} sampled rows",)
+
+    def project(thetas: Array) -> Array:
+        return np.asarray((thetas - origin) @ onto)
+
+    minima, valley = np.empty((0, 2)), None
+    if lowest is not None and not len(flat):
+        minima = project(lowest[None])
+    elif lowest is not None and labels:
+        along = flat[0] @ onto
+        valley = project(lowest) + np.outer([-2, 2], along / np.abs(along / np.ptp(bounds, axis=0)).max())
+    resolution = int(np.clip(np.sqrt(1e8 / (len(fit.probe[1]) * fit.row_cost)), 28, 70))
+    return Plane(
+        bounds, project, lambda at: fit.losses(origin + at @ back), resolution, labels, notes, minima, valley
+    )
+
+
+def _same_parameters(fit: Fit, run: Run) -> bool:
+    other = run.objective
+    return isinstance(other, Fit) and (other.network, other.model.scale) == (fit.network, fit.model.scale)
+
+
+def _widen_to_bowl(bounds: Array, fit: Fit, onto: Array) -> Array:
+    """A path along one axis gives a sliver. Widen it until both axes change the loss by a like amount."""
+    weight_per_unit = np.linalg.norm(np.linalg.pinv(onto) * np.append(fit.x.std(1), 1), axis=1)
+    effect = np.ptp(bounds, axis=0) * weight_per_unit
+    return np.asarray(bounds.mean(0) + (bounds - bounds.mean(0)) * np.maximum(1, 0.3 * effect.max() / effect))
