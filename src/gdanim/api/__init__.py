@@ -1,0 +1,1 @@
+"""The pipeline, and the Python interface to it."""

@@ -1,0 +1,94 @@
+"""Run a batch file's jobs, several at a time, each in a process of its own."""
+
+import multiprocessing
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
+from pathlib import Path
+from typing import Any
+
+from gdanim.api import pipeline
+from gdanim.api.interrupts import ignore_signals, stop_on_signals
+from gdanim.data.builtin import BUILT_IN
+from gdanim.errors import GdanimError, UsageError, as_explained
+from gdanim.maths.surfaces import choose_surface
+from gdanim.output.staging import check_targets, identity
+from gdanim.spec.batch_file import blaming, read_batch
+from gdanim.spec.formats import format_of
+from gdanim.spec.job import Job
+
+Outcome = pipeline.Report | GdanimError
+
+
+def checked_jobs(path: Path) -> dict[str, Job]:
+    jobs = read_batch(path, BUILT_IN)
+    sources = [identity(path), *(source for job in jobs.values() for source in pipeline.sources(job))]
+    writers: dict[object, str] = {}
+    for name, job in jobs.items():
+        with blaming(name):
+            check_targets(job.spec.out, sources)
+            if job.spec.surface is not None:
+                choose_surface(job.spec)
+            for target in job.spec.out:
+                if (first := writers.setdefault(identity(target), name)) != name:
+                    raise UsageError(f"{first} also writes {target}. Give each job its own out.")
+    return jobs
+
+
+def _work(job: Job, outbox: Connection) -> None:
+    with suppress(KeyboardInterrupt, BrokenPipeError):
+        stop_on_signals()
+        outcome: Outcome
+        try:
+            outcome = pipeline.execute(job)
+        except Exception as error:
+            outcome = as_explained(error)
+        ignore_signals()
+        outbox.send(outcome)
+
+
+def _context(jobs: Mapping[str, Job]) -> Any:
+    """Where forking is safe, the slow imports are made once, here, for all of the workers."""
+    if sys.platform != "linux":
+        return multiprocessing.get_context("spawn")
+    if any(format_of(path).kind != "numbers" for job in jobs.values() for path in job.spec.out):
+        import gdanim.draw.descent_scene
+        import gdanim.output.pictures  # noqa: F401
+    return multiprocessing.get_context("fork")
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def run_jobs(jobs: Mapping[str, Job], at_once: int) -> Iterator[tuple[str, Outcome]]:
+    """Yield each job's outcome as it ends. Closing the generator stops the workers, which clean up."""
+    context, waiting = _context(jobs), list(jobs)
+    running: dict[Any, tuple[str, Any]] = {}
+    try:
+        while waiting or running:
+            while waiting and len(running) < at_once:
+                name = waiting.pop(0)
+                inbox, outbox = context.Pipe(duplex=False)
+                running[inbox] = name, context.Process(target=_work, args=(jobs[name], outbox))
+                running[inbox][1].start()
+                outbox.close()
+            for inbox in wait(list(running)):
+                name, worker = running[inbox]
+                try:
+                    outcome = inbox.recv()
+                except EOFError:
+                    outcome = GdanimError("Its process was killed, perhaps for lack of memory. Lower --jobs.")
+                worker.join()
+                del running[inbox]
+                inbox.close()
+                yield name, outcome
+    finally:
+        started = [worker for _, worker in running.values() if worker.pid]
+        for worker in started:
+            if sys.platform != "win32":  # there, Ctrl-C reaches every worker, and terminate allows no cleanup
+                worker.terminate()
+        for worker in started:
+            worker.join()

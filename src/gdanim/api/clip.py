@@ -1,0 +1,79 @@
+"""A Clip: a finished run in Python, which draws itself only when asked."""
+
+import tempfile
+import warnings
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gdanim.api import pipeline
+from gdanim.api.summary import summarise
+from gdanim.dataset import Array
+from gdanim.spec.job import Job, with_output
+
+if TYPE_CHECKING:
+    from matplotlib.animation import FuncAnimation
+    from pandas import DataFrame
+
+
+class Clip:
+    """Plays as a notebook cell's value. Printing it shows what was read and how the run ended."""
+
+    def __init__(self, job: Job, paths: Mapping[str, Array] | None = None) -> None:
+        with pipeline.computing():
+            pipeline.check(job)
+            self._job, self._result = job, pipeline.solve(job, paths=paths)
+            self._lines = summarise(self._result)
+            self._deliver(job)
+
+    def _deliver(self, job: Job) -> None:
+        notes = pipeline.deliver(job, self._result)
+        self._lines += [note for note in notes if note not in self._lines]
+        for label, text in notes:
+            if label == "font" and not job.spec.quiet:
+                warnings.warn(text, stacklevel=4)
+
+    def save(
+        self,
+        path: str | PathLike[str],
+        *,
+        at: str | Sequence[int | str] | None = None,
+        max_size: str | int | None = None,
+    ) -> Path:
+        """Write the clip in the format that the suffix names, and return the path."""
+        job = with_output(self._job, {"out": path, "at": at, "max_size": max_size})
+        with pipeline.computing():
+            pipeline.check(job)
+            self._result = self._result.keeping(job.spec.at)
+            self._deliver(job)
+        return job.spec.out[0]
+
+    @property
+    def history(self) -> "DataFrame":
+        """The numbers that a .csv would hold."""
+        from pandas import DataFrame
+
+        with pipeline.computing():
+            return DataFrame(pipeline.table_of(self._result, self._job), copy=True)
+
+    @cached_property
+    def animation(self) -> "FuncAnimation":
+        """The matplotlib animation. Its own `save` works, but is far slower than the clip's."""
+        with pipeline.computing():
+            return pipeline.build_scene(self._result, self._job.spec).animation()
+
+    @cached_property
+    def _video_tag(self) -> str:
+        from gdanim.output.player import video_tag
+
+        with tempfile.TemporaryDirectory(prefix="gdanim-") as folder:
+            video = self.save(Path(folder, "clip.mp4")).read_bytes()
+        return video_tag(video, self._job.spec.title or self._job.name)
+
+    def _repr_html_(self) -> str:
+        return self._video_tag
+
+    def __repr__(self) -> str:
+        return "\n".join(f"{label:9}{text}" for label, text in self._lines)

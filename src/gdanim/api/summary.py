@@ -1,0 +1,107 @@
+"""What was read and what came of it, as labelled lines."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+
+import numpy as np
+
+from gdanim.dataset import Dataset
+from gdanim.errors import counted, listing
+from gdanim.maths.comparison import Comparison
+from gdanim.maths.fit import Fit
+from gdanim.maths.ridge import Sweep
+from gdanim.maths.run import Run
+from gdanim.maths.surfaces import Surface
+
+Line = tuple[str, str]
+
+
+def _data_lines(dataset: Dataset) -> list[Line]:
+    held = f", and {len(dataset.test_y):,} held out" * bool(len(dataset.test_y))
+    kind = f"classes {listing(dataset.classes)}" if dataset.classes else "a quantity"
+    if len(dataset.classes) == 2:
+        kind = f"classes {dataset.classes[0]} (0) and {dataset.classes[1]} (1)"
+    return [
+        ("data", f"{dataset.name}: {counted(len(dataset.y), 'row')}{held}"),
+        ("features", listing(dataset.features, 12)),
+        ("target", f"{dataset.target}: {kind}"),
+        *(("note", note) for note in dataset.notes[:12]),
+    ]
+
+
+def _scaling(scaled: bool) -> str:
+    return "standardised" if scaled else "unscaled"
+
+
+def _point(values: Sequence[float]) -> str:
+    return "(" + ", ".join(f"{value:z.4g}" for value in values) + ")"
+
+
+def _outcome(run: Run) -> str:
+    if run.fate:
+        return f"{run.fate}: {run.hint}".strip(": ")
+    if run.training and not run.training.steps:
+        return "takes no step within the shared budget of rows; --epochs 1 gives it one"
+    figures = run.objective.figures(run.thetas[-1:])
+    parts = [
+        f"accuracy {value:.1%}" if name == "accuracy" else f"{name.replace('_', ' ')} {value:.4g}"
+        for name, (value,) in figures.items()
+    ]
+    place = f" at {_point(run.thetas[-1])}" * isinstance(run.objective, Surface)
+    return ", ".join(parts) + place
+
+
+def _destination(run: Run, surface: Surface) -> str:
+    reach = 0.03 * np.ptp(surface.bounds, axis=0).max()
+    near = [at for at in surface.minima if np.linalg.norm(run.thetas[-1] - at) < reach]
+    return f"reached {_point(near[0])}" if near else run.fate.verb if run.fate else "ended elsewhere"
+
+
+def _run_lines(starts: list[Run]) -> list[Line]:
+    run, objective = starts[0], starts[0].objective
+    rate = f" at rate {run.training.lr:g}" if run.training else ""
+    length = f"{run.label}, {counted(run.length, 'step')}{rate}"
+    if len(starts) == 1:
+        return [("result", f"{length}: {_outcome(run)}")]
+    lines = [("result", length)]
+    for each in starts[:10]:
+        origin = f"from {_point(each.thetas[0])}: " * isinstance(objective, Surface)
+        lines.append((f"start {each.start_number}", origin + _outcome(each)))
+    if isinstance(objective, Surface) and objective.minima:
+        ends = Counter(_destination(each, objective) for each in starts)
+    else:
+        ends = Counter(each.fate.verb for each in starts if each.fate)
+    return lines + [("starts", ", ".join(f"{count} {end}" for end, count in ends.items()))] * bool(ends)
+
+
+def _ridge_lines(sweep: Sweep) -> list[Line]:
+    lambdas, conditions = sweep.lambdas, sweep.table["condition"]
+    lines = [("model", f"Ridge regression, {_scaling(sweep.scaled)}")]
+    if conditions[0] == np.inf:
+        rank = f"rank {np.count_nonzero(sweep.ridge.gammas)} of {len(sweep.ridge.gammas)}"
+        lines.append(
+            ("result", f"no unique solution at lambda 0 ({rank}); the numbers give the minimum-norm one")
+        )
+    ends = (f"{conditions[at]:.4g} at lambda {lambdas[at]:g}" for at in sorted({0, len(lambdas) - 1}))
+    return [*lines, ("result", f"condition number {', '.join(ends)}")]
+
+
+def summarise(result: Comparison | Sweep) -> list[Line]:
+    lines = _data_lines(result.dataset) if result.dataset else []
+    if isinstance(result, Sweep):
+        return lines + _ridge_lines(result)
+    for objective in dict.fromkeys(run.objective for run in result.runs):
+        if isinstance(objective, Fit):
+            model = objective.model
+            degree = f" of degree {model.degree}" * (model.degree > 1)
+            lines.append(("model", f"{model.title}{degree}, {_scaling(model.scale)}"))
+        else:
+            lines.append(("surface", objective.name))
+    if not result.dataset and any(
+        run.training and run.training.optimiser.name in ("sgd", "msgd") for run in result.runs
+    ):
+        lines.append(("note", "a surface has no rows to sample, so sgd and msgd take the same steps as gd"))
+    for _, starts in groupby(result.runs, lambda run: run.label):
+        lines += _run_lines(list(starts))
+    return list(dict.fromkeys(lines))

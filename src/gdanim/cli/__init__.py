@@ -1,0 +1,1 @@
+"""Commands, progress and exit statuses: the only part that prints."""

@@ -1,0 +1,41 @@
+"""The entry point: prepare the process, run a command, and turn failures into exit statuses."""
+
+import gc
+import os
+import sys
+
+from gdanim.api.interrupts import ignore_signals, stop_on_signals
+from gdanim.cli import terminal
+from gdanim.errors import as_explained
+
+INTERRUPTED = 130
+
+
+def _prepare_environment() -> None:
+    # A notebook's shell passes on a backend that may not be installed here, which breaks the import.
+    if "--show" not in sys.argv:
+        os.environ["MPLBACKEND"] = "agg"
+    elif "inline" in os.environ.get("MPLBACKEND", ""):
+        del os.environ["MPLBACKEND"]
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the threads would only be started to sit idle
+    gc.set_threshold(100_000)  # imports make many objects and no garbage
+
+
+def main() -> None:
+    try:
+        stop_on_signals()
+        _prepare_environment()
+        from gdanim.cli.commands import build_app
+
+        build_app(sys.argv[1:] or None)(prog_name="gdanim", windows_expand_args=False)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except Exception as error:
+        if os.environ.get("GDANIM_TRACEBACK"):
+            raise
+        explained = as_explained(error)
+        terminal.complain(str(explained))
+        sys.exit(explained.exit_status)
+    finally:
+        ignore_signals()
+        gc.freeze()  # spares the interpreter a last, slow collection

@@ -1,0 +1,49 @@
+"""Typer parameters made from the Spec.
+
+Values reach the Spec as typed, so that flags, keywords and TOML share one validation.
+"""
+
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+from gdanim.spec import values
+from gdanim.spec.optimisers import Optimiser
+from gdanim.spec.scopes import Situation
+from gdanim.spec.settings import Setting, flag, settings_of
+
+SHORT_FLAGS = {"out": ["-o"], "quiet": ["-q"]}
+
+
+def _parameter(name: str, setting: Setting, optimiser: Optimiser | None) -> inspect.Parameter:
+    kind, scope = setting.kind, setting.scope
+    flags = [flag(name) + ("/--no-scale" if name == "scale" else ""), *SHORT_FLAGS.get(name, [])]
+    # Hidden, not absent: giving it should say why it does not apply.
+    unused = scope is not None and all(scope(name, Situation(optimiser, on, ())) for on in (False, True))
+    option = typer.Option(
+        *flags,
+        help=setting.described,
+        metavar="NAME" if len(kind.metavar) > 14 else kind.metavar or None,
+        rich_help_panel=setting.group,
+        show_default=False,
+        hidden=unused,
+        autocompletion=(lambda: list(kind.choices)) if kind.choices else None,
+    )
+    if len(kind.metavar) > 14 and kind.choices:
+        option.help = f"{setting.described} One of {', '.join(kind.choices)}."
+    type_: Any = (
+        bool | None if kind is values.SWITCH else list[str] | None if kind is values.PATHS else str | None
+    )
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[type_, option]
+    )
+
+
+def add_options(function: Callable[..., None], command: str, optimiser: Optimiser | None = None) -> None:
+    """Replace the function's `**options` with the command's settings."""
+    signature = inspect.signature(function)
+    own = list(signature.parameters.values())[:-1]
+    options = [_parameter(name, setting, optimiser) for name, setting in settings_of(command).items()]
+    function.__signature__ = signature.replace(parameters=own + options)  # type: ignore[attr-defined]

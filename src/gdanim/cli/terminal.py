@@ -1,0 +1,100 @@
+"""What the user sees: progress, summaries and errors on stderr, and the paths written on stdout."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+Progress = Callable[[str, int, int], None]
+
+
+def _harmless(text: str) -> str:
+    """Users' text may hold escape codes, which a terminal would obey."""
+    return "".join(each if each.isprintable() else " " for each in text)
+
+
+def say(label: str, text: str, style: str = "dim") -> None:
+    label, text = f"{label:8} ", _harmless(text)
+    if not sys.stderr.isatty():
+        print(label + text, file=sys.stderr)
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    Console(stderr=True, soft_wrap=True).print(Text.assemble((label, style), text))
+
+
+def complain(message: str) -> None:
+    say("error", message, "bold red")
+
+
+def _file_size(path: Path) -> str:
+    size = path.stat().st_size
+    return (
+        f"{size / 1e6:.2f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB" if size >= 1e3 else f"{size} bytes"
+    )
+
+
+def report(lines: Iterable[tuple[str, str]], files: Iterable[Path], quiet: bool) -> None:
+    for label, text in () if quiet else lines:
+        say(label, text)
+    for path in files:
+        if not quiet:
+            say("wrote", f"{path} ({_file_size(path)})", "green")
+        # As bytes: a name must come out exactly, whatever the locale can encode.
+        sys.stdout.buffer.write(os.fsencode(f"{path}{os.linesep}"))
+        sys.stdout.buffer.flush()
+
+
+@contextmanager
+def progress_bar(quiet: bool) -> Iterator[Progress]:
+    if quiet or not sys.stderr.isatty():
+        yield lambda stage, done, total: None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        progress.TextColumn("{task.description:9}"),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+    )
+    # Refreshed by hand: a batch forks, which is not safe with a thread running.
+    console = Console(stderr=True)
+    with progress.Progress(
+        *columns,
+        console=console,
+        transient=True,
+        auto_refresh=False,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    ) as bar:
+        task, shown = bar.add_task("Starting"), 0.0
+
+        def update(stage: str, done: int, total: int) -> None:
+            nonlocal shown
+            if time.monotonic() - shown > 0.1 or done in (0, total):
+                shown = time.monotonic()
+                bar.update(task, description=stage, completed=done, total=total, refresh=True)
+
+        yield update
+
+
+def print_tables(tables: Mapping[str, Sequence[Sequence[str]]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    console = Console(width=None if sys.stdout.isatty() else 160, markup=False, highlight=False)
+    for title, (header, *rows) in tables.items():
+        table = Table(
+            title=title, title_justify="left", box=box.SIMPLE_HEAD, collapse_padding=True, padding=0
+        )
+        for name in header:
+            table.add_column(name, overflow="fold")
+        for row in rows:
+            table.add_row(*row)
+        console.print(table)

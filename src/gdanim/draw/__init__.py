@@ -1,0 +1,1 @@
+"""Runs to a Scene: layout, theme, panels and the fast canvas."""

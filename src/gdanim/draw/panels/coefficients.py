@@ -1,0 +1,44 @@
+"""Ridge: each weight against λ."""
+
+import numpy as np
+
+from gdanim.draw.digits import LogScale
+from gdanim.draw.marks import Dot, Dots, Stroke, joined
+from gdanim.draw.page import Box, Page, Seek
+from gdanim.draw.plot import Axis, Plot
+from gdanim.maths.plane import surround
+from gdanim.maths.ridge import Sweep
+
+MOST_NAMED = 6
+
+
+def coefficients_panel(page: Page, cell: Box, sweep: Sweep) -> list[Seek]:
+    theme, names, lambdas = page.theme, sweep.dataset.features, sweep.lambdas
+    if len(lambdas) == 1:  # one value is shown among its neighbours
+        lambdas = np.union1d(lambdas, np.geomspace(*sweep.ridge.natural_range(), 100))
+    scale, weights = LogScale.over(lambdas), sweep.ridge.weights(lambdas)
+    curves = np.stack(np.broadcast_arrays(scale.place(lambdas), weights.T), -1)
+    bounds = np.hstack([[[scale.zero], [scale.high]], surround(np.append(weights, 0)[:, None], 0.08)])
+    named = sorted(np.argsort(-np.abs(weights).max(0))[: MOST_NAMED if len(names) <= MOST_NAMED else 3])
+    # Twin features have one path. Falling sizes keep both of them visible.
+    sizes = (1.7, 0.8) if len(names) == 2 else (1.0,) * MOST_NAMED
+    dots = [
+        Dot(theme.category(rank)[1], 10 * sizes[rank] ** 0.7, theme.category(rank)[0], theme.paper)
+        for rank in range(len(named))
+    ]
+    key = [(dot, names[index]) for dot, index in zip(dots, named, strict=True)]
+    title = "Weights" + " (standardised)" * sweep.scaled
+    plot = Plot(page, cell, title, bounds, Axis("λ", scale.ticks), Axis(), key=key, grid=True)
+    page.still(Stroke(plot.space, theme.tint(theme.muted, 0.5), 1, joined(np.delete(curves, named, 0))))
+    for dot, index, size in zip(dots, named, sizes, strict=False):
+        page.still(Stroke(plot.space, dot.fill or "", 2.4 * size, curves[index]))
+    cursor = page.move(Stroke(plot.loose_space, theme.accent, 1.6))
+    heads = [page.move(Dots(plot.loose_space, dot)) for dot in dots]
+
+    def seek(time: int) -> None:
+        at = lambdas.searchsorted(sweep.lambdas[time])
+        cursor.points = np.c_[np.full(2, curves[0, at, 0]), bounds[:, 1]]
+        for head, index in zip(heads, named, strict=True):
+            head.points = curves[index, at : at + 1]
+
+    return [seek]

@@ -1,0 +1,39 @@
+"""Ridge: the eigenvalues γ + λ, lifting off zero."""
+
+from functools import partial
+
+import numpy as np
+from matplotlib.path import Path
+
+from gdanim.dataset import Array
+from gdanim.draw.digits import LogScale, linear_ticks
+from gdanim.draw.marks import Dot, Fills
+from gdanim.draw.page import Box, Page, Seek
+from gdanim.draw.plot import Axis, Plot
+from gdanim.maths.ridge import Sweep
+
+
+def _bars(bottoms: Array, tops: Array) -> Path:
+    half = 0.32 if len(tops) <= 40 else 0.5
+    xs = np.arange(1, len(tops) + 1)[:, None] + [-half, half, half, -half]
+    return Path.make_compound_path_from_polys(np.dstack([xs, np.c_[bottoms, bottoms, tops, tops]]))
+
+
+def eigenvalues_panel(page: Page, cell: Box, sweep: Sweep) -> list[Seek]:
+    gammas, theme = sweep.ridge.gammas, page.theme
+    lifted = gammas + sweep.lambdas[:2, None]
+    least = lifted[lifted > 0].min()
+    scale = LogScale.over(np.array([0, 10 ** np.floor(np.log10(least)), gammas[0] + sweep.lambdas[-1]]))
+    bounds = np.array([[0.4, scale.zero], [len(gammas) + 0.6, scale.high + 0.04 * (scale.high - scale.zero)]])
+    own = theme.tint(theme.muted, 0.7)
+    key = [(Dot("s", 12, own), "γ"), (Dot("s", 12, theme.accent), "added by λ")]
+    x, y = Axis("largest to smallest", partial(linear_ticks, whole=True)), Axis(ticks=scale.ticks)
+    plot = Plot(page, cell, "Eigenvalues γ + λ", bounds, x, y, key=key, grid=True)
+    heights = scale.place(gammas)
+    page.still(Fills(plot.space, [(_bars(np.full(len(gammas), scale.zero), heights), own)]))
+    added = page.move(Fills(plot.space))
+
+    def seek(time: int) -> None:
+        added.regions = [(_bars(heights, scale.place(gammas + sweep.lambdas[time])), theme.accent)]
+
+    return [seek]

@@ -1,0 +1,143 @@
+"""The paths on the loss landscape: as contours, in relief, or on the curve of a one-variable surface."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from gdanim.dataset import Array
+from gdanim.draw.contours import Contours, terrain_levels
+from gdanim.draw.marks import NOWHERE, Arrow, Dot, Dots, Fills, Stroke
+from gdanim.draw.page import Box, Page, Seek
+from gdanim.draw.panels.paths import add_heads, add_trails
+from gdanim.draw.plot import BARE, Axis, Key, Plot
+from gdanim.draw.relief import Relief
+from gdanim.draw.theme import Theme
+from gdanim.draw.tracks import Track, by_label
+from gdanim.errors import UsageError
+from gdanim.maths.descent import momentum_share
+from gdanim.maths.plane import Plane, surround
+from gdanim.spec.settings import Spec
+
+Place = Callable[[Array], Array]  # points of the plane to points of the plot
+
+
+def minimum_dot(theme: Theme) -> Dot:
+    return Dot("*", 13, theme.ink, theme.paper, 0.8)
+
+
+def _contour_plot(page: Page, cell: Box, title: str, plane: Plane, key: Key, true_angles: bool) -> Plot:
+    x, y = map(Axis, plane.labels) if plane.labels else (BARE, BARE)
+    width, height = np.ptp(plane.bounds, axis=0)
+    equal = true_angles and plane.labels == ("x", "y") and 0.4 < width / height < 2.5
+    plot = Plot(page, cell, title, plane.bounds, x, y, key=key, notes=plane.notes, equal=equal)
+    xs, ys, losses = plane.grid()
+    contours, levels = Contours(xs, ys, losses), terrain_levels(losses).tolist()
+    colours = page.theme.terrain(np.linspace(0, 1, len(levels) + 1))
+    page.still(Fills(plot.space, contours.bands([-np.inf, *levels, np.inf], colours)))
+    if levels:
+        page.still(Stroke(plot.space, page.theme.contour, 0.7, contours.lines(levels)))
+    return plot
+
+
+def _curve_plot(page: Page, cell: Box, title: str, plane: Plane, key: Key) -> tuple[Plot, Place]:
+    def place(xs: Array) -> Array:
+        return np.c_[xs, plane.loss_at(xs)]  # type: ignore[no-any-return]
+
+    curve = place(np.linspace(*plane.bounds, 800))
+    heights = curve[np.abs(curve[:, 1]) < 1e300, 1:]
+    # A pole would flatten the rest of the curve.
+    low, high = np.quantile(heights, [0.05, 0.95])
+    heights = heights.clip(low - 2 * (high - low), high + 2 * (high - low))
+    bounds = np.hstack([plane.bounds, surround(heights, 0.08)])
+    plot = Plot(page, cell, title, bounds, Axis("x"), Axis("loss"), key=key, grid=True)
+    curve[1:][np.abs(np.diff(curve[:, 1])) > np.ptp(bounds[:, 1])] = np.nan
+    page.still(Stroke(plot.space, page.theme.muted, 2.5, plot.near(curve)))
+    return plot, place
+
+
+def _add_arrows(plot: Plot, track: Track, plane: Plane, place: Place) -> Seek:
+    """From the previous point: downhill (or the tangent), momentum's share, and the step taken."""
+    page, theme, training = plot.page, plot.theme, track.run.training
+    assert training
+    tangent = page.move(Stroke(plot.space, theme.ink, 1.6))
+    downhill = page.move(Arrow(plot.space, theme.ink, 1.6, length=min(90, plot.box.height / 3)))
+    taken = page.move(Arrow(plot.space, track.colour, 4))
+    carried = page.move(Arrow(plot.space, theme.categories[4], 2.4))
+    span = np.ptp(plane.bounds, axis=0)
+
+    def seek(time: int) -> None:
+        tangent.points = downhill.points = taken.points = carried.points = NOWHERE
+        step = track.run.details.get(track.step(time))
+        if step is None:
+            return
+        share = momentum_share(training, step)
+        ends = [
+            step.before,
+            step.theta,
+            step.before + (0 if share is None else share),
+            step.before - step.gradient,
+        ]
+        points = plane.project(np.array(ends))
+        slope = points[3] - points[0]
+        points[3] = points[0] + 1e-3 * slope / (np.abs(slope / span).max() or 1)
+        placed = place(points)
+        if len(span) == 1:
+            reach = np.array([1, step.gradient[0]])
+            reach *= 0.2 / np.hypot(*(reach / np.ptp(plot.bounds, axis=0)))
+            tangent.points = plot.near(placed[0] + np.outer([-1, 1], reach))
+            placed[:, 1] = placed[0, 1]  # a step moves x alone
+        else:
+            downhill.points = placed[[0, 3]]
+        taken.points, carried.points = placed[[0, 1]], placed[[0, 2]]
+
+    return seek
+
+
+def _key(theme: Theme, tracks: Sequence[Track], plane: Plane, explain: bool) -> Key:
+    def line(colour: str, name: str) -> tuple[Dot, str]:
+        return Dot("_", 13, None, colour, 3), name
+
+    key = [(minimum_dot(theme), "minimum")] * bool(len(plane.minima))
+    key += [line(theme.muted, "line of minima")] * (plane.valley is not None)
+    if explain:
+        key.append(line(theme.ink, "tangent" if plane.bounds.shape[1] == 1 else "−gradient"))
+        if any(track.run.training and track.run.training.optimiser.velocity for track in tracks):
+            key.append(line(theme.categories[4], "momentum's share"))
+        key += [line(tracks[0].colour, "step")] * (len(by_label(tracks)) == 1)
+    return key
+
+
+def landscape_panel(
+    page: Page, cell: Box, title: str, tracks: Sequence[Track], plane: Plane, spec: Spec
+) -> list[Seek]:
+    theme = page.theme
+    flat = {track: plane.project(track.thetas) for track in tracks}
+    if not np.isfinite(
+        plane.loss_at(np.random.RandomState(0).uniform(*plane.bounds, (99, len(plane.bounds.T))))
+    ).any():
+        raise UsageError("The surface has next to no finite values in this view. Choose another --window.")
+    key = _key(theme, tracks, plane, spec.explain) if cell.width > 260 else ()
+    place: Place = np.array
+    if plane.bounds.shape[1] == 1:
+        plot, place = _curve_plot(page, cell, title, plane, key)
+    elif spec.view == "3d":
+        relief = Relief(plane, np.vstack(list(flat.values())))
+        plot, place = relief.draw(page, cell, title, key), relief.place
+    else:
+        plot = _contour_plot(page, cell, title, plane, key, true_angles=spec.explain)
+    if plane.valley is not None:
+        floor = np.linspace(*plane.valley, 200)
+        page.still(Stroke(plot.space, theme.muted, 1.6, place(floor), dash=5))
+
+    paths = {track: place(points) for track, points in flat.items()}
+    seeks = [add_trails(plot, paths, dotted=True)]
+    if len(plane.minima):
+        page.move(Dots(plot.space, minimum_dot(theme), np.vstack([place(at[None]) for at in plane.minima])))
+    for starts in by_label(tracks):
+        origins = plot.masked(np.array([paths[track][0] for track in starts]))
+        edge = starts[0].colour if len(starts) > 1 or len(tracks) == 1 else theme.ink
+        page.move(Dots(plot.loose_space, Dot("o", 9, theme.paper, edge, 1.6), origins))
+    seeks.append(add_heads(plot, paths))
+    if spec.explain:
+        seeks += [_add_arrows(plot, starts[0], plane, place) for starts in by_label(tracks)]
+    return seeks

@@ -1,0 +1,85 @@
+"""The loss curve of each run."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from gdanim.dataset import Array
+from gdanim.draw.digits import linear_ticks, log_ticks
+from gdanim.draw.marks import Dot
+from gdanim.draw.page import Box, Page, Seek
+from gdanim.draw.panels.paths import add_heads, add_trails
+from gdanim.draw.plot import Axis, Plot
+from gdanim.draw.theme import mix
+from gdanim.draw.tracks import Track
+from gdanim.draw.trails import Trail
+
+LOG_RATIO = 40  # a loss that spans more than this gets a log axis
+DECADES = 10
+
+
+def _range(tracks: Sequence[Track]) -> tuple[float, float, bool]:
+    """Low, high and whether logarithmic. Divergence sets the range only when there is nothing else to see."""
+    doomed = all(track.run.fate and track.run.fate.verb == "diverged" for track in tracks)
+    values = np.concatenate(
+        [
+            column[: None if doomed else track.calm]
+            for track in tracks
+            for name, column in track.figures.items()
+            if name.endswith("loss")
+        ]
+    )
+    values = values[np.isfinite(values)]
+    low, high = float(values.min()), float(values.max())
+    first = max(track.figures["loss"][0] for track in tracks)
+    if doomed and first > 0:
+        high = min(high, first * 10.0**DECADES)
+    if low >= 0 and high > LOG_RATIO * low:
+        low, high = np.log10([max(low, high / 10.0**DECADES / (1 + 99 * doomed)), high])
+        return low - 0.04 * (high - low), high + 0.04 * (high - low), True
+    pad = 0.06 * (high - low) if high - low > 1e-9 * abs(high) else 0.06 * abs(high) or 1.0
+    return 0 if 0 <= low < 0.5 * high else low - pad, high + pad, False
+
+
+def loss_panel(
+    page: Page, cell: Box, title: str, tracks: Sequence[Track], everything: Sequence[Track], clock: str
+) -> list[Seek]:
+    """Side-by-side panels share their axes, so the ranges come from `everything`."""
+    low, high, logarithmic = _range(everything)
+    end = max(1, *(track.times[-1] for track in everything))
+
+    def points(track: Track, name: str) -> Array:
+        values = np.nan_to_num(track.figures[name], nan=1e300, posinf=1e300, neginf=-1e300)
+        if logarithmic:
+            values = np.log10(np.maximum(values, 10 ** (low + 0.02 * (high - low))))
+        return np.c_[track.times, values.clip(low - 20 * (high - low), high + 20 * (high - low))]  # type: ignore[no-any-return]
+
+    theme, alone = page.theme, len({track.colour for track in tracks}) == 1
+    tests = [
+        Trail(
+            track.times,
+            points(track, "test_loss"),
+            theme.ink if alone else mix(track.colour, theme.paper, 0.5),
+            1.5,
+        )
+        for track in tracks
+        if "test_loss" in track.figures
+    ]
+    shades = (tracks[0].colour, theme.ink) if alone else (theme.ink, theme.tint(theme.ink, 0.4))
+    key = [
+        (Dot("_", 13, None, colour, 3), name)
+        for colour, name in zip(shades, ("training", "test"), strict=True)
+    ]
+    plot = Plot(
+        page,
+        cell,
+        title + " (log scale)" * (logarithmic and cell.width > 330),
+        np.array([[0, low], [end, high]]),
+        Axis("rows seen" if clock == "samples" else "step", partial(linear_ticks, whole=True)),
+        Axis(ticks=log_ticks if logarithmic else linear_ticks),
+        key=key if tests else (),
+        grid=True,
+    )
+    paths = {track: points(track, "loss") for track in tracks}
+    return [add_trails(plot, paths, dotted=False, extra=tests), add_heads(plot, paths)]

@@ -1,0 +1,1 @@
+"""Frames, figures and numbers to files, safely."""

@@ -1,0 +1,82 @@
+"""--max-size: a ladder of ever smaller encodings, which gives up the least visible thing first."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from gdanim.errors import GdanimError
+from gdanim.output.video import Encoding
+from gdanim.spec.values import Size
+
+SMALLEST_READABLE = 500 * 280  # pixels
+
+
+@dataclass(frozen=True)
+class Rung:
+    encoding: Encoding
+    fps: float
+    size: Size
+
+    @property
+    def cost(self) -> float:
+        """Bytes, up to a factor. The exponents are rough fits to this kind of picture."""
+        quality = self.encoding.colours**0.2 * math.exp(-0.075 * self.encoding.crf)
+        return float(quality * self.fps**0.7 * (self.size.width * self.size.height) ** 0.6)
+
+    def changes_from(self, asked: "Rung") -> str:
+        changes = {
+            f"{self.encoding.colours} colours": self.encoding.colours != asked.encoding.colours,
+            f"stronger compression (crf {self.encoding.crf})": self.encoding.crf != asked.encoding.crf,
+            f"{self.fps:g} frames a second": self.fps != asked.fps,
+            f"{self.size} pixels": self.size != asked.size,
+        }
+        return ", ".join(change for change, made in changes.items() if made)
+
+
+def ladder(asked: Rung) -> list[Rung]:
+    codec, rungs = asked.encoding.codec, [asked]
+
+    def worsen(share: float, colours: int) -> None:
+        crf = round(codec.crf + share * (codec.worst_crf - codec.crf))
+        rungs.append(replace(rungs[-1], encoding=Encoding(codec, crf, colours if codec.palette else 256)))
+
+    def slow(fps: float) -> None:
+        rungs.append(replace(rungs[-1], fps=min(fps, asked.fps)))
+
+    def shrink(share: float) -> None:
+        size = Size(*(2 * round(side * share / 2) for side in asked.size))
+        if size.width * size.height >= SMALLEST_READABLE and min(size) >= 240:
+            rungs.append(replace(rungs[-1], size=size))
+
+    worsen(0.25, 128)
+    worsen(0.5, 96)
+    slow(25)
+    worsen(0.75, 96)
+    slow(20)
+    slow(12.5)
+    shrink(0.875)
+    slow(10)
+    shrink(0.75)
+    worsen(1, 64)
+    shrink(0.625)
+    slow(6.25)
+    for share in (0.5, 0.4, 0.3, 0.2, 0.15):
+        shrink(share)
+    slow(5)
+    return list(dict.fromkeys(rungs))
+
+
+def fit_budget(asked: Rung, size: int, budget: int, encode: Callable[[Rung], int]) -> Rung:
+    """Encode smaller versions until one fits. `size` is the bytes at `asked`."""
+    rung, lower = asked, ladder(asked)[1:]
+    while size > budget:
+        if not lower:
+            raise GdanimError(
+                f"The smallest readable version has {size:,} bytes, over the --max-size of {budget:,}, so "
+                "nothing was written. Raise the limit, shorten --duration or show fewer --panels."
+            )
+        # Skip the rungs that are sure to be too large.
+        hopeful = (index for index, each in enumerate(lower) if size * each.cost / rung.cost <= 1.03 * budget)
+        rung, *lower = lower[next(hopeful, len(lower) - 1) :]
+        size = encode(rung)
+    return rung

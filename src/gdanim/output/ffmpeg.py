@@ -1,0 +1,79 @@
+"""One ffmpeg process that is fed raw frames, and whose failure is never missed."""
+
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+import imageio_ffmpeg
+
+from gdanim.errors import GdanimError
+from gdanim.spec.values import Size
+
+
+class Encoder:
+    def __init__(self, process: "subprocess.Popen[bytes]", log: IO[bytes], out: Path) -> None:
+        assert process.stdin
+        self._process, self._pipe, self._log, self._out = process, process.stdin, log, out
+
+    def send(self, frame: memoryview) -> None:
+        try:
+            self._pipe.write(frame)
+        except OSError:
+            raise self._failure() from None
+
+    def end_input(self) -> None:
+        with suppress(OSError):
+            self._pipe.close()
+
+    def finish(self) -> None:
+        self.end_input()
+        # ffmpeg can report a failed write and still exit with 0.
+        if self._process.wait() or self._complaints() or not self._out.stat().st_size:
+            raise self._failure()
+
+    def _complaints(self) -> list[str]:
+        self._log.seek(0)
+        return self._log.read(2000).decode(errors="replace").strip().splitlines()
+
+    def _failure(self) -> GdanimError:
+        self.end_input()
+        status = self._process.wait()
+        cause = next(
+            iter(self._complaints()), f"it exited with status {status}" if status else "it wrote nothing"
+        )
+        return GdanimError(
+            f"ffmpeg failed ({cause.rpartition('] ')[2].strip()}), so no file was changed. "
+            "Check the free disk space, and IMAGEIO_FFMPEG_EXE if it is set."
+        )
+
+
+@contextmanager
+def encoder(size: Size, fps: float, arguments: list[str], out: Path) -> Iterator[Encoder]:
+    """Leaving the block stops the process, whatever has happened."""
+    source = f"-y -v error -nostdin -f rawvideo -pix_fmt rgba -s {size} -r {fps} -probesize 32 -i pipe:0"
+    out.write_bytes(b"")
+    with tempfile.TemporaryFile() as log:
+        try:
+            # "file:" keeps ffmpeg from reading an option or a protocol into the name.
+            command = [imageio_ffmpeg.get_ffmpeg_exe(), *source.split(), *arguments, f"file:{out}"]
+            process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=log)
+        except (OSError, RuntimeError) as error:
+            raise GdanimError(
+                f"Cannot start ffmpeg ({error}). Unset IMAGEIO_FFMPEG_EXE, or reinstall imageio-ffmpeg."
+            ) from None
+        running = Encoder(process, log, out)
+        try:
+            if sys.platform == "linux" and process.stdin:
+                import fcntl
+
+                with suppress(OSError):  # a wider pipe saves thousands of context switches
+                    fcntl.fcntl(process.stdin, fcntl.F_SETPIPE_SZ, 1 << 20)
+            yield running
+        finally:
+            process.kill()
+            running.end_input()
+            process.wait()

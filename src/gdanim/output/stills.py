@@ -1,0 +1,64 @@
+"""Single steps as PNG, SVG or PDF."""
+
+import io
+import math
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from gdanim.output.film import Film
+
+STRIP_COLUMNS = 5
+
+
+def _grid(count: int) -> tuple[int, int]:
+    rows = math.ceil(count / STRIP_COLUMNS)
+    return rows, math.ceil(count / rows)
+
+
+def _png(film: Film, times: Sequence[int], path: Path) -> None:
+    import imageio.v3 as imageio
+
+    (rows, columns), (width, height) = _grid(len(times)), film.size
+    sheet = np.empty((rows, height, columns, width, 3), np.uint8)
+    sheet[:] = list(bytes.fromhex(film.background[1:]))
+    for index, time in enumerate(times):
+        sheet[index // columns, :, index % columns] = film.pixels(time)[..., :3]
+    path.write_bytes(imageio.imwrite("<bytes>", sheet.reshape(rows * height, -1, 3), extension=".png"))
+
+
+def _svg(film: Film, times: Sequence[int], path: Path) -> None:
+    (rows, columns), (width, height) = _grid(len(times)), film.size
+    parts = []
+    for index, time in enumerate(times):
+        film.seek(time)
+        text = io.StringIO()
+        film.figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
+        opening, drawing = text.getvalue().partition("<svg")[2].split(">", 1)
+        view_box = re.findall(r'viewBox="[^"]*"', opening)[0]
+        place = f'x="{index % columns * width}" y="{index // columns * height}"'
+        drawing = re.sub(r'(?<= id=")|(?<=href="#)|(?<=url\(#)', f"s{index}-", drawing)  # ids stay unique
+        parts.append(f'<svg {place} width="{width}" height="{height}" {view_box}>{drawing}')
+    across, down = columns * width, rows * height
+    path.write_text(
+        '<?xml version="1.0" encoding="utf-8"?>\n'
+        '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
+        f'width="{across}" height="{down}" viewBox="0 0 {across} {down}">\n{"".join(parts)}</svg>\n',
+        "utf-8",
+    )
+
+
+def _pdf(film: Film, times: Sequence[int], path: Path) -> None:
+    from matplotlib.backends.backend_pdf import PdfPages
+
+    with PdfPages(path, metadata={"CreationDate": None}) as pages:
+        for time in times:
+            film.seek(time)
+            pages.savefig(film.figure)  # type: ignore[no-untyped-call]
+
+
+def write_still(film: Film, times: Sequence[int], suffix: str, path: Path) -> None:
+    with film.styled():
+        {".png": _png, ".svg": _svg, ".pdf": _pdf}[suffix.lower()](film, times, path)

@@ -1,0 +1,92 @@
+"""One drawing pass through FuncAnimation, piped to an encoder for each video."""
+
+import tempfile
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.animation import AbstractMovieWriter
+
+from gdanim.output.ffmpeg import Encoder, encoder
+from gdanim.output.film import Film
+from gdanim.spec.formats import Codec
+
+FASTEST_GIF = 50  # viewers slow down any delay under 2 centiseconds
+PALETTE_FRAMES = 7
+
+
+@dataclass(frozen=True)
+class Encoding:
+    codec: Codec
+    crf: int
+    colours: int = 256
+
+
+class PipeWriter(AbstractMovieWriter):
+    """Sends what the canvas already holds, where the stock writers would draw the frame again."""
+
+    def __init__(self, fps: float, encoders: list[Encoder]) -> None:
+        super().__init__(fps=round(fps))
+        self._encoders = encoders
+
+    def setup(self, fig: Any, outfile: Any, dpi: float | None = None) -> None:
+        self._canvas = fig.canvas
+
+    def grab_frame(self, **savefig_kwargs: Any) -> None:
+        frame = self._canvas.buffer_rgba()
+        for each in self._encoders:
+            each.send(frame)
+
+    def finish(self) -> None:
+        """Nothing: matplotlib calls this after a failure too, so it cannot mean that the video is whole."""
+
+
+def _make_palette(film: Film, colours: int, path: Path) -> None:
+    """One palette, from frames across the run, so that late colours are in it and still areas stay still."""
+    arguments = ["-vf", f"palettegen=max_colors={colours}", "-c:v", "png", "-f", "image2pipe"]
+    with encoder(film.size, 1, arguments, path) as ffmpeg:
+        moving = sorted(set(film.times))
+        # Early frames change most, so they are sampled more closely.
+        for index in np.unique(np.linspace(0, 1, PALETTE_FRAMES) ** 2 * (len(moving) - 1) // 1):
+            ffmpeg.send(film.pixels(moving[int(index)]).data)
+        ffmpeg.finish()
+
+
+def _arguments(film: Film, encoding: Encoding, scratch: Path) -> list[str]:
+    if encoding.codec.palette:
+        palette = scratch / f"palette{encoding.colours}.png"
+        _make_palette(film, encoding.colours, palette)
+        pace = f"fps={FASTEST_GIF}" if film.fps > FASTEST_GIF else "null"
+        graph = f"[0:v]{pace}[v];[v][1:v]paletteuse=dither=none:diff_mode=rectangle"
+        own = ["-f", "png_pipe", "-i", f"file:{palette}", "-lavfi", graph]
+    else:
+        width, height = (side + side % 2 for side in film.size)
+        filters = [f"pad={width}:{height}:color={film.background}"] if (width, height) != film.size else []
+        filters += [
+            "scale=out_color_matrix=bt709:out_range=tv,format=yuv420p",
+            "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv",
+        ]
+        own = ["-vf", ",".join(filters), "-crf", str(encoding.crf)]
+    return own + encoding.codec.arguments.split()
+
+
+def write_videos(film: Film, files: Mapping[Path, Encoding], progress: Callable[[int, int], None]) -> None:
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="gdanim-")))
+        encoders = [
+            stack.enter_context(encoder(film.size, film.fps, _arguments(film, encoding, scratch), path))
+            for path, encoding in files.items()
+        ]
+        with film.styled():
+            film.animation().save(
+                "",
+                writer=PipeWriter(film.fps, encoders),
+                progress_callback=lambda done, total: progress(done + 1, len(film.times)),
+            )
+        for each in encoders:
+            each.end_input()
+        for each in encoders:
+            each.finish()
