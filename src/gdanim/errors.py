@@ -44,6 +44,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 
+def point(values: Iterable[float]) -> str:
+    return "(" + ", ".join(f"{value:z.4g}" for value in values) + ")"
+
+
 def suggestion(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
     """A sentence that names the nearest known word, or nothing when none is near."""
     nearest = get_close_matches(word[:100].lower(), list(known), n=1, cutoff=cutoff)

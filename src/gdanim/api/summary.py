@@ -1,13 +1,12 @@
 """What was read and what came of it, as labelled lines."""
 
 from collections import Counter
-from collections.abc import Sequence
 from itertools import groupby
 
 import numpy as np
 
 from gdanim.dataset import Dataset
-from gdanim.errors import counted, listing
+from gdanim.errors import counted, listing, point
 from gdanim.maths.comparison import Comparison
 from gdanim.maths.fit import Fit
 from gdanim.maths.ridge import Sweep
@@ -34,10 +33,6 @@ def _scaling(scaled: bool) -> str:
     return "standardised" if scaled else "unscaled"
 
 
-def _point(values: Sequence[float]) -> str:
-    return "(" + ", ".join(f"{value:z.4g}" for value in values) + ")"
-
-
 def _outcome(run: Run) -> str:
     if run.fate:
         return f"{run.fate}: {run.hint}".strip(": ")
@@ -48,14 +43,14 @@ def _outcome(run: Run) -> str:
         f"accuracy {value:.1%}" if name == "accuracy" else f"{name.replace('_', ' ')} {value:.4g}"
         for name, (value,) in figures.items()
     ]
-    place = f" at {_point(run.thetas[-1])}" * isinstance(run.objective, Surface)
+    place = f" at {point(run.thetas[-1])}" * isinstance(run.objective, Surface)
     return ", ".join(parts) + place
 
 
 def _destination(run: Run, surface: Surface) -> str:
     reach = 0.03 * np.ptp(surface.bounds, axis=0).max()
     near = [at for at in surface.minima if np.linalg.norm(run.thetas[-1] - at) < reach]
-    return f"reached {_point(near[0])}" if near else run.fate.verb if run.fate else "ended elsewhere"
+    return f"reached {point(near[0])}" if near else run.fate.verb if run.fate else "ended elsewhere"
 
 
 def _run_lines(starts: list[Run]) -> list[Line]:
@@ -66,7 +61,7 @@ def _run_lines(starts: list[Run]) -> list[Line]:
         return [("result", f"{length}: {_outcome(run)}")]
     lines = [("result", length)]
     for each in starts[:10]:
-        origin = f"from {_point(each.thetas[0])}: " * isinstance(objective, Surface)
+        origin = f"from {point(each.thetas[0])}: " * isinstance(objective, Surface)
         lines.append((f"start {each.start_number}", origin + _outcome(each)))
     if isinstance(objective, Surface) and objective.minima:
         ends = Counter(_destination(each, objective) for each in starts)

@@ -107,6 +107,9 @@ class BuiltIn:
 
 
 _IRIS_PACE = Pace(0.1, 0.03)
+# These are learnt so soon that the usual length would be mostly a still picture.
+_QUICK = {"mlp": Preset(epochs={"all": 200, "one": 10, "batch": 15})}
+_BRISK = {"mlp": Preset(epochs={"all": 500, "one": 25, "batch": 40})}
 
 BUILT_IN = {
     "iris": BuiltIn(
@@ -122,9 +125,9 @@ BUILT_IN = {
     "line": BuiltIn(line, "Noisy points on a line"),
     "wave": BuiltIn(wave, "Noisy points on a sine wave", "mlp"),
     "blobs": BuiltIn(blobs, "Two clouds that a line almost separates"),
-    "moons": BuiltIn(moons, "Two interlocking arcs", "mlp"),
-    "circles": BuiltIn(circles, "One ring inside another", "mlp"),
-    "xor": BuiltIn(xor, "Opposite quadrants share a class", "mlp"),
+    "moons": BuiltIn(moons, "Two interlocking arcs", "mlp", _BRISK),
+    "circles": BuiltIn(circles, "One ring inside another", "mlp", _QUICK),
+    "xor": BuiltIn(xor, "Opposite quadrants share a class", "mlp", _QUICK),
     "spiral": BuiltIn(spiral, "Two arms wound round each other", "mlp"),
     "collinear": BuiltIn(collinear, "Two features with a --correlation of 1"),
     "longley": BuiltIn(_packaged("longley.csv"), "Longley's nearly collinear employment figures"),

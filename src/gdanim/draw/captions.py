@@ -47,13 +47,18 @@ def add_readout(page: Page, fields: Sequence[Field], position: Callable[[int], i
 
 
 def add_lines(
-    page: Page, colours: Sequence[str], longest: int, lines: Callable[[int], Sequence[str]]
+    page: Page,
+    colours: Sequence[str],
+    longest: int,
+    lines: Callable[[int], Sequence[str]],
+    headline: bool = False,
 ) -> Seek:
     """Changing lines of at most `longest` characters, as large as the page's width allows."""
-    size = float(SMALL if page.compact else BODY)
+    size = float(SMALL if page.compact else BODY) + 5 * headline
     while size > 6 and longest * page.advance(size) > page.free.width:
         size -= 0.5
-    box = page.take_bottom(len(colours) * 1.4 * size + 6)
+    height = len(colours) * 1.4 * size + 6
+    box = page.take_top(height).inset(top=-10) if headline else page.take_bottom(height)
     tickers = [
         page.ticker(box.left, box.top + 6 + size + row * 1.4 * size, size, colour)
         for row, colour in enumerate(colours)

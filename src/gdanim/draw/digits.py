@@ -24,7 +24,7 @@ def readings(values: Array, calm: int | None = None, digits: int = 3, fine: bool
     largest, smallest = (sizes.max(), sizes.min()) if len(sizes) else (1.0, 1.0)
     decimals = max(0, digits - 1 - math.floor(math.log10(largest)))
     if fine:
-        decimals = max(decimals, 1 - math.floor(math.log10(smallest)))
+        decimals = max(decimals, min(2 - (order := math.floor(math.log10(smallest))), max(4, 1 - order)))
     plain_below = max(1e4, 10 * largest) if decimals <= 5 and largest < 1e7 else 0
     texts = [f"{value:z.{decimals}f}" if abs(value) < plain_below else f"{value:z.2e}" for value in values]
     return padded([signed(text).replace("inf", "∞") for text in texts])
@@ -46,6 +46,13 @@ def vector_readings(
 def padded(texts: list[str]) -> list[str]:
     width = max(map(len, texts))
     return [text.rjust(width) for text in texts]
+
+
+def short(value: float) -> str:
+    """Three digits of a value that may be of any size."""
+    if value == 0 or math.isinf(value):
+        return "∞" if value else "0"
+    return signed(f"{float(f'{value:.3g}'):,.0f}" if 100 <= abs(value) < 1e6 else f"{value:#.3g}")
 
 
 def linear_ticks(low: float, high: float, most: int, whole: bool = False) -> Ticks:

@@ -27,6 +27,16 @@ def _grids(box: Box, kinds: int, groups: int) -> Iterator[list[Box]]:
         yield [_cell(box, groups, kinds, group, kind) for kind, group in places]
 
 
+def _favour_first(cells: list[Box], groups: int) -> list[Box]:
+    """Of two kinds, one above the other, the upper is the main picture and gets more of the height."""
+    if len(cells) != 2 * groups or cells[0].left != cells[groups].left or groups == 1:
+        return cells
+    extra = max(0, 0.3 * (cells[0].height - 130))
+    return [cell.inset(bottom=-extra) for cell in cells[:groups]] + [
+        cell.inset(top=extra) for cell in cells[groups:]
+    ]
+
+
 def _merit(box: Box) -> float:
     """The logarithm of the area left inside the axes, not counting what makes it too wide or too tall."""
     width, height = max(1, box.width - 70), max(1, box.height - 80)
@@ -38,15 +48,15 @@ def arrange(box: Box, lead: bool, kinds: int, groups: int) -> list[Box]:
     if not kinds:
         return [box]
     if not lead:
-        return max(_grids(box, kinds, groups), key=lambda cells: sum(map(_merit, cells)))
+        return _favour_first(
+            max(_grids(box, kinds, groups), key=lambda cells: sum(map(_merit, cells))), groups
+        )
     options = []
-    for share in (0.3, 0.36, 0.42, 0.48, 0.54, 0.6):
+    for share in (0.3, 0.36, 0.42, 0.48, 0.54, 0.62):
         width, height = box.width * share, box.height * share
         for first, rest in (
             (box._replace(width=width), box.inset(left=width + GAP_ACROSS)),
             (box._replace(height=height), box.inset(top=height + GAP_DOWN)),
         ):
             options += [[first, *cells] for cells in _grids(rest, kinds, groups)]
-    return max(
-        options, key=lambda cells: LEAD_WEIGHT * _merit(cells[0]) + sum(map(_merit, cells[1:])) / kinds
-    )
+    return max(options, key=lambda cells: LEAD_WEIGHT * _merit(cells[0]) + sum(map(_merit, cells[1:])) / 2)

@@ -34,7 +34,7 @@ def _add_heading(page: Page, cell: Box, indent: float, title: str, key: Key) -> 
     longest = room - 20 if len(key) < 3 else max(90, room / (2 if len(key) < 7 else 4) - 36)
     labels = [page.shorten(label, SMALL, longest) for _, label in key]
     widths = [20 + page.measure(label, SMALL) for label in labels]
-    spare = room - sum(widths) - 16 * (len(key) - 1)
+    spare = room - 8 - sum(widths) - 16 * (len(key) - 1)
     beside = spare >= page.measure(title, size) + 20
     places = wrap(widths, room + 1, 16)
     for (dot, _), label, (row, x) in zip(key, labels, places, strict=True):
@@ -76,8 +76,7 @@ class Plot:
         y_ticks = y.ticks(y0, y1, int(np.clip((cell.height - 70) // 42, 2, 7))) if y.ticks else []
         tick_width = max((page.measure(label, SMALL - 1) for _, label in y_ticks), default=0)
         # Stacked panels line up, unless one has unusually long ticks or room is short.
-        indent = max(tick_width + 9 + 24 * bool(y.label), 58 if cell.width > 330 and x.ticks else 0)
-        indent = 58 if 330 < cell.width < page.width / 2 and not x.ticks else indent
+        indent = max(tick_width + 9 + 24 * bool(y.label), 58 * (cell.width > 330))
         cell = _add_notes(page, _add_heading(page, cell, indent, title, key), indent, notes)
         box = cell.inset(left=indent, right=8, bottom=22 * bool(x.ticks) + 20 * bool(x.label))
         if min(box.width, box.height) < SMALLEST_AREA:

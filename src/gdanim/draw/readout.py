@@ -83,7 +83,7 @@ def add_legend(page: Page, tracks: Sequence[Track], names: Mapping[str, str], co
     """In as few rows as the width allows, with the changing texts lined up in each column."""
     entries = [_Entry(starts, count_steps) for starts in by_label(tracks)]
     labels = [names[entry.starts[0].run.label] for entry in entries]
-    room, gap = page.free.width, 26
+    room, gap = page.free.width, 34
     size = BODY if len(entries) <= 4 and not page.compact else SMALL
     label_widths = [page.measure(label, size) + 34 for label in labels]
     text_widths = [entry.longest * page.advance(size) for entry in entries]

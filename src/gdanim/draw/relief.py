@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 from matplotlib.path import Path
@@ -15,9 +16,9 @@ from gdanim.draw.plot import BARE, Key, Plot
 from gdanim.draw.theme import mix
 from gdanim.maths.plane import Plane, grid_points
 
-ELEVATION = np.radians(36)
-HEIGHT = 0.95  # of the box, whose floor is 2 by 2
-AZIMUTHS = (-25, 25, -65, 65, 155, -155, 115, -115)  # in order of preference
+ELEVATION = np.radians(42)
+HEIGHTS = (1.0, 0.75, 0.55, 0.4, 0.3)  # of the box, whose floor is 2 by 2
+AZIMUTHS = (-25.0, 25.0, -65.0, 65.0, 155.0, -155.0, 115.0, -115.0)  # in order of preference
 FACETS = 64
 _CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]], float)
 
@@ -26,6 +27,7 @@ _CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]], float)
 class Camera:
     bounds: Array
     azimuth: float = AZIMUTHS[0]
+    height: float = HEIGHTS[0]
 
     @cached_property
     def _turn(self) -> Array:
@@ -37,16 +39,18 @@ class Camera:
 
     def view(self, floor: Array, heights: Array | float) -> Array:
         across, away = np.moveaxis(floor @ self._turn, -1, 0)
-        return np.stack([1.15 * across, away * np.sin(ELEVATION) + heights * HEIGHT * np.cos(ELEVATION)], -1)
+        return np.stack(
+            [1.15 * across, away * np.sin(ELEVATION) + heights * self.height * np.cos(ELEVATION)], -1
+        )
 
     def depth(self, floor: Array) -> Array:
         return np.asarray(floor @ self._turn[:, 1])
 
     def hidden(self, floor: Array, heights: Array, terrain: Array) -> Array:
         """Whether the terrain rises above the line of sight from each point."""
-        distances = np.linspace(0.05, HEIGHT / np.tan(ELEVATION), 40)
+        distances = np.linspace(0.03, self.height / np.tan(ELEVATION), 40)
         beneath = floor[:, None] - distances[:, None] * self._turn[:, 1]
-        sight = heights[:, None] + distances * np.tan(ELEVATION) / HEIGHT
+        sight = heights[:, None] + distances * np.tan(ELEVATION) / self.height
         cells = (
             np.nan_to_num((beneath + 1) / 2 * (len(terrain) - 1))
             .round()
@@ -92,7 +96,7 @@ def relief_plot(
 
 class Relief:
     def __init__(self, plane: Plane, paths: Array) -> None:
-        """Chooses the camera that hides the least of `paths`."""
+        """Chooses a camera that hides little of `paths`, flattening the relief if turning it is not enough."""
         self.plane = plane
         self._xs, self._ys, self._losses = plane.grid()
         finite = self._losses[np.isfinite(self._losses)]
@@ -101,14 +105,16 @@ class Relief:
         self.logarithmic = bool(np.median(finite) - self._low < 0.12 * self._span)
         self._knee = max(np.quantile(finite, 0.04) - self._low, 1e-9 * self._span)
         self._terrain = self._heights(self._losses)
-        some = paths[:: -(-len(paths) // 300)]
+        some = paths[:: -(-len(paths) // 150)]
         some = some[(np.abs(Camera(plane.bounds).on_floor(some)) <= 1).all(1)]
         heights = self._heights(plane.loss_at(some)) if len(some) else np.empty(0)
+
+        def badness(camera: Camera) -> float:
+            hidden = camera.hidden(camera.on_floor(some), heights, self._terrain).sum() / max(1, len(some))
+            return float(hidden + 0.3 * (HEIGHTS[0] - camera.height) + 0.01 * AZIMUTHS.index(camera.azimuth))
+
         self.camera = min(
-            (Camera(plane.bounds, azimuth) for azimuth in AZIMUTHS),
-            key=lambda camera: (
-                20 * camera.hidden(camera.on_floor(some), heights, self._terrain).sum() // max(1, len(some))
-            ),
+            (Camera(plane.bounds, *choice) for choice in product(AZIMUTHS, HEIGHTS)), key=badness
         )
 
     def _heights(self, losses: Array) -> Array:
@@ -145,7 +151,12 @@ class Relief:
             )
 
         level = corners(heights)
-        rise = np.stack([level[:, 1] - level[:, 0], level[:, 3] - level[:, 0]], 1) * HEIGHT * len(picked) / 2
+        rise = (
+            np.stack([level[:, 1] - level[:, 0], level[:, 3] - level[:, 0]], 1)
+            * camera.height
+            * len(picked)
+            / 2
+        )
         facing = (0.8 + camera.view(rise, 0) @ [0.45, 0.5]) / np.sqrt(1 + np.square(rise).sum(1))
         shade = np.clip(0.55 * level.mean(1) + 0.6 * (1 - facing.clip(0, 1)), 0, 1)
         darkest = mix(theme.summit, theme.muted, 0.3)

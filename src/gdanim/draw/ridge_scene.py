@@ -3,7 +3,7 @@
 import numpy as np
 
 from gdanim.draw.captions import Field, add_header, add_lines, add_readout
-from gdanim.draw.digits import padded, readings, signed, vector_readings
+from gdanim.draw.digits import padded, readings, short, signed, vector_readings
 from gdanim.draw.layout import arrange
 from gdanim.draw.page import Page, Seek
 from gdanim.draw.panels.coefficients import coefficients_panel
@@ -37,8 +37,8 @@ def _add_formula(page: Page, sweep: Sweep) -> Seek:
     def lines(time: int) -> list[str]:
         penalty, texts = sweep.lambdas[time], ["w = (XᵀX + λI)⁻¹Xᵀy = P diag(1/(γ + λ)) PᵀXᵀy"]
         for name, gamma in (("largest ", gammas[0]), ("smallest", gammas[-1])):
-            inverse = f"{1 / (gamma + penalty):.3g}" if gamma + penalty else "undefined"
-            texts.append(signed(f"{name} γ: 1/({gamma:8.3g} + {penalty:8.3g}) = {inverse}"))
+            inverse = short(1 / (gamma + penalty)) if gamma + penalty else "undefined"
+            texts.append(f"{name} γ: 1/({short(gamma):>8} + {short(penalty):>8}) = {inverse}")
         return texts
 
     return add_lines(page, [page.theme.ink] * 3, 50, lines)
@@ -46,17 +46,11 @@ def _add_formula(page: Page, sweep: Sweep) -> Seek:
 
 def _fields(sweep: Sweep) -> list[Field]:
     table = dict(sweep.table)
-    penalties, conditions = (
-        padded(
-            [
-                signed(f"{value:#.3g}".rstrip(".") if value else "0").replace("inf", "∞")
-                for value in table.pop(name)
-            ]
-        )
-        for name in ("lambda", "condition")
-    )
+    penalties, conditions = (padded(list(map(short, table.pop(name)))) for name in ("lambda", "condition"))
     bias = readings(table.pop("b").round(12))
     weights = vector_readings(list(table.values()))
+    if sweep.table["condition"][0] == np.inf:
+        weights = padded(["not unique", *weights[1:]])
     return [("λ", penalties), ("condition number", conditions), ("w", weights), ("b", bias)]
 
 
@@ -79,7 +73,9 @@ def ridge_scene(sweep: Sweep, spec: Spec) -> Scene:
     stories = [_story(sweep, time) for time in range(len(sweep.lambdas))]
     seeks = [
         add_readout(page, _fields(sweep), int),
-        add_lines(page, [page.theme.accent], max(map(len, stories)), lambda time: [stories[time]]),
+        add_lines(
+            page, [page.theme.accent], max(map(len, stories)), lambda time: [stories[time]], headline=True
+        ),
     ]
     if spec.explain:
         seeks.append(_add_formula(page, sweep))

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from gdanim.errors import counted
+from gdanim.draw.digits import signed
+from gdanim.errors import counted, point
 from gdanim.maths.comparison import Comparison
 from gdanim.maths.fit import Fit
 from gdanim.maths.run import Run
@@ -31,7 +32,7 @@ def _facts(run: Run) -> dict[str, str]:
         facts["batch_size"] = f"{'all ' * whole}{counted(training.batch_size, 'row')} per step"
         facts |= {} if whole else {"shuffle": f"shuffle {training.shuffle}"}
     else:
-        facts["start"] = f"from ({typed(tuple(run.thetas[0].round(4).tolist())).replace(',', ', ')})"
+        facts["start"] = "from " + signed(point(run.thetas[0]))
     return facts | {"schedule": f"{training.schedule} schedule", "seed": f"seed {training.seed}"}
 
 
@@ -69,7 +70,7 @@ def describe_runs(comparison: Comparison) -> tuple[list[str], dict[str, str]]:
         training = firsts[label].training
         differing = [text for topic, text in own.items() if len(values[topic]) > 1]
         brief = ", ".join(differing).replace("learning rate", "lr").replace(" per step", "")
-        legends[label] = f"{training.optimiser.name}  {brief}".strip() if training else label
+        legends[label] = training.optimiser.name + f" ({brief})" * bool(brief) if training else label
     return details, legends
 
 

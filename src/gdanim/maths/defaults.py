@@ -2,10 +2,11 @@
 
 import math
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
-from gdanim.dataset import Array, Preset
+from gdanim.dataset import Array, Dataset, Preset
 from gdanim.maths.descent import Objective, Training
 from gdanim.maths.design import Design
 from gdanim.maths.fit import Fit, sample_rows
@@ -27,14 +28,22 @@ def _preset(fit: Fit) -> Preset:
     return fit.dataset.presets.get(fit.model.model, Preset()) if fit.model.degree == 1 else Preset()
 
 
+@lru_cache(1)
+def _standardised_sample(dataset: Dataset, degree: int) -> tuple[Array, Array]:
+    """Some rows, and the rising curvatures of the squared error on them, without the flat directions."""
+    x = Design(dataset.x[sample_rows(len(dataset.y), 2000)], degree, scale=True).inputs
+    curvatures = np.linalg.eigvalsh(x @ x.T / x.shape[1])
+    return x, np.union1d(curvatures[curvatures > 1e-9], [1.0])  # 1 is the bias's
+
+
 def data_pace(fit: Fit, batch_size: int) -> Pace:
     """Stable on standardised features. --no-scale keeps this rate, so that it shows what scaling is for."""
     if pace := _preset(fit).pace:
         return pace
     head = fit.network.head
     calming = min(1.0, math.sqrt(batch_size / 25)) if batch_size < fit.rows else 1.0
-    x = Design(fit.dataset.x[sample_rows(fit.rows, 2000)], fit.model.degree, scale=True).inputs
-    stiffness = max(1.0, float(np.linalg.eigvalsh(x @ x.T / x.shape[1])[-1]))
+    x, curvatures = _standardised_sample(fit.dataset, fit.model.degree)
+    stiffness = float(curvatures[-1])
     if batch_size < fit.rows:
         stiffness += float(np.quantile(np.square(x).sum(0), 0.999)) / batch_size
     stable = 1 / (CURVATURE[head] * stiffness + fit.model.l2)
@@ -42,7 +51,7 @@ def data_pace(fit: Fit, batch_size: int) -> Pace:
         width = max(16, *fit.model.hidden)
         rate = (0.1 if head == "linear" else 0.3) * calming**1.5 * 16 / width
         return Pace(min(rate, stable), 0.01)
-    reach = np.sqrt(np.square(fit.y - fit.first_bias).mean()) if head == "linear" else 3.0
+    reach = np.sqrt(np.square(fit.y).mean()) if head == "linear" else 3.0
     return Pace(min(EASY_RATE[head] * calming, stable), 0.015 * float(reach) / max(1, len(x) / 10) ** 0.5)
 
 
@@ -56,6 +65,10 @@ def _length(fit: Fit, training: Training) -> int:
     if epochs := _preset(fit).epochs.get(kind):
         return min(MOST_DEFAULT_STEPS, epochs * training.steps_per_epoch)
     steps = (CURVED_LENGTHS if fit.network.deep or fit.model.degree > 1 else LENGTHS)[kind]
+    if fit.network.head == "linear" and steps == LENGTHS[kind]:
+        # Least squares has an end. Stop soon after the slowest direction reaches it.
+        slowest = _standardised_sample(fit.dataset, 1)[1][0] * data_pace(fit, training.batch_size).rate
+        steps = min(steps, 20 * math.ceil(0.3 / slowest) * (1 if kind == "all" else 2))
     affordable = 1e9 / (training.batch_size * (fit.row_cost + fit.size))  # a second or two
     return min(steps, max(30, 10 * int(affordable / 10)))
 

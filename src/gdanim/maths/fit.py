@@ -59,6 +59,21 @@ def choose_model(dataset: Dataset, spec: Spec) -> Model:
     return Model(name, hidden, activation, spec.degree, spec.l2, spec.l1, scale)
 
 
+def _target_units(dataset: Dataset, model: Model) -> tuple[float, float]:
+    """The origin and unit in which a quantity is trained.
+
+    Activations saturate, and Adam's steps and weight decay lose their sense, long before they reach a salary.
+    """
+    y = dataset.y
+    if dataset.classes or not model.scale:
+        return 0.0, 1.0
+    if model.hidden:
+        return y.mean(), y.std()
+    # From zero, unless the whole run would then be the climb to the target's mean.
+    origin = y.mean() if abs(y.mean()) > 20 * y.std() else 0.0
+    return origin, 10 ** np.floor(np.log10(np.square(y - origin).mean()) / 2)
+
+
 class Fit:
     def __init__(self, dataset: Dataset, model: Model) -> None:
         self.dataset, self.model = dataset, model
@@ -74,9 +89,9 @@ class Fit:
         widths = (len(self.x), *model.hidden, count if head == "softmax" else 1)
         self.network = Network(widths, head, model.activation)
         limits.PARAMETERS.check(self.network.size, "Use smaller --hidden layers or fewer --features.")
-        # A network's activations saturate long before it reaches a price or a salary.
-        rescaled = head == "linear" and self.network.deep and model.scale
-        self.y_mean, self.y_unit = (dataset.y.mean(), dataset.y.std() or 1.0) if rescaled else (0.0, 1.0)
+        self.y_mean, self.y_unit = _target_units(dataset, model)
+        # Whatever the target's unit, a linear model minimises the same penalised loss.
+        self._l1 = model.l1 if self.network.deep else model.l1 / self.y_unit
         self.y = self._target(dataset.y)
         self._wanted = np.equal.outer(np.arange(count), self.y) if head == "softmax" else self.y[None] + 0.0
 
@@ -92,19 +107,12 @@ class Fit:
     def size(self) -> int:
         return self.network.size
 
-    @property
-    def first_bias(self) -> float:
-        """The first bias: zero, unless the whole run would then be the climb to the target's mean."""
-        far = self.network.head == "linear" and self.model.scale and abs(self.y.mean()) > 20 * self.y.std()
-        return float(self.y.mean()) if far else 0.0
-
     def starts(self, spec: Spec) -> list[Array]:
         random = np.random.RandomState(spec.seed)
         if self.network.deep:
             return [self.network.random_parameters(random) for _ in range(spec.starts)]
         zero = np.zeros(self.size)
         regression = self.network.head == "linear"
-        zero[-1] = self.first_bias
         reach = self.y.std() if regression else 1.0
         moves = random.randn(spec.starts - 1, self.size) * self.network.is_weight
         moves *= 1.5 * reach / np.linalg.norm(moves, axis=1, keepdims=True)
@@ -126,7 +134,7 @@ class Fit:
             total = np.sum([self.network.gradient_sum(theta, x[:, b], wanted[:, b]) for b in blocks], 0)
         total /= count
         if self.model.l2 or self.model.l1:
-            total += self.network.is_weight * (self.model.l2 * theta + self.model.l1 * np.sign(theta))
+            total += self.network.is_weight * (self.model.l2 * theta + self._l1 * np.sign(theta))
         return total
 
     def _means(self, thetas: Array, x: Array, y: Array, loss_only: bool) -> dict[str, Array]:
@@ -154,7 +162,7 @@ class Fit:
         scores = self._means(thetas, x, y, loss_only)
         if self.model.l2 or self.model.l1:
             w = thetas[:, self.network.is_weight]
-            scores["loss"] += self.model.l2 / 2 * np.square(w).sum(1) + self.model.l1 * np.abs(w).sum(1)
+            scores["loss"] += self.model.l2 / 2 * np.square(w).sum(1) + self._l1 * np.abs(w).sum(1)
         scores["loss"] *= self.y_unit**2
         return scores
 
@@ -190,7 +198,8 @@ class Fit:
             return {}
         weights, biases, (outputs, inputs) = self.network.layers[0]
         trained = np.dstack([thetas[:, weights].reshape(-1, outputs, inputs), thetas[:, biases]])
-        raw = trained @ self.design.to_file_units
+        raw = trained @ self.design.to_file_units * self.y_unit
+        raw[..., -1] += self.y_mean
         names = [*(f"w{index}" for index in range(1, inputs + 1)), "b"]
         return {
             name + (f"_{output}" if outputs > 1 else ""): raw[:, output, index]

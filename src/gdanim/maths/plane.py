@@ -75,11 +75,12 @@ def fit_plane(fit: Fit, runs: Sequence[Run], all_runs: Sequence[Run]) -> Plane:
     labels: tuple[str, ...] = ()
     regression = fit.network.head == "linear" and not fit.network.deep
     if fit.size == 2 or (fit.size == 3 and regression and fit.model.degree == 1):
-        onto = fit.design.to_file_units[:, :2]
-        origin, back = np.zeros(fit.size), np.linalg.inv(fit.design.to_file_units)[:2]
+        to_file_units = fit.design.to_file_units * fit.y_unit
+        onto, back = to_file_units[:, :2], np.linalg.inv(to_file_units)[:2]
+        origin = np.array([0, -fit.y_mean / fit.y_unit, 0][: fit.size])
         labels = ("slope w", "intercept b") if regression else ("weight w", "bias b")
         if fit.size == 3:
-            back[:, 2], origin[2] = -back[:, :2] @ fit.x.mean(1), fit.y.mean()
+            back[:, 2], origin = -back[:, :2] @ fit.x.mean(1), np.array([0, 0, fit.y.mean()])
             labels, notes = ("w1", "w2"), ("b at its best",)
         # Objectives that differ only in their penalty get one window, so that they can be compared.
         alike = [run for run in all_runs if _same_parameters(fit, run)]

@@ -21,9 +21,9 @@ def coefficients_panel(page: Page, cell: Box, sweep: Sweep) -> list[Seek]:
     bounds = np.hstack([[[scale.zero], [scale.high]], surround(np.append(weights, 0)[:, None], 0.08)])
     named = sorted(np.argsort(-np.abs(weights).max(0))[: MOST_NAMED if len(names) <= MOST_NAMED else 3])
     # Twin features have one path. Falling sizes keep both of them visible.
-    sizes = (1.7, 0.8) if len(names) == 2 else (1.0,) * MOST_NAMED
+    sizes = (2.4, 0.8) if len(names) == 2 else (1.0,) * MOST_NAMED
     dots = [
-        Dot(theme.category(rank)[1], 10 * sizes[rank] ** 0.7, theme.category(rank)[0], theme.paper)
+        Dot(theme.category(rank)[1], 10 * sizes[rank] ** 0.5, theme.category(rank)[0], theme.paper)
         for rank in range(len(named))
     ]
     key = [(dot, names[index]) for dot, index in zip(dots, named, strict=True)]

@@ -130,6 +130,10 @@ def landscape_panel(
         page.still(Stroke(plot.space, theme.muted, 1.6, place(floor), dash=5))
 
     paths = {track: place(points) for track, points in flat.items()}
+    for track, points in paths.items():
+        if track.run.fate and len(tracks) > 1:  # once gone, it would only scribble over the others
+            gone = np.isnan(plot.masked(points)[:, 0]) & (np.arange(len(points)) >= track.calm)
+            points[np.cumsum(gone) > 2] = np.nan
     seeks = [add_trails(plot, paths, dotted=True)]
     if len(plane.minima):
         page.move(Dots(plot.space, minimum_dot(theme), np.vstack([place(at[None]) for at in plane.minima])))

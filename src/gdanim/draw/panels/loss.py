@@ -45,8 +45,8 @@ def _range(tracks: Sequence[Track]) -> tuple[float, float, bool]:
 def loss_panel(
     page: Page, cell: Box, title: str, tracks: Sequence[Track], everything: Sequence[Track], clock: str
 ) -> list[Seek]:
-    """Side-by-side panels share their axes, so the ranges come from `everything`."""
-    low, high, logarithmic = _range(everything)
+    """Side-by-side panels share their axes, so the ranges come from `everything`, unless these runs fail."""
+    low, high, logarithmic = _range(tracks if all(track.run.fate for track in tracks) else everything)
     end = max(1, *(track.times[-1] for track in everything))
 
     def points(track: Track, name: str) -> Array:

@@ -26,7 +26,9 @@ def add_trails(plot: Plot, paths: dict[Track, Array], dotted: bool, extra: Seque
         )
         for track, points in paths.items()
     ]
-    lines.sort(key=lambda line: line.width)  # a thicket of noise must not hide a smooth path
+    # A thicket of noise, or of divergence, must not hide a smooth path.
+    ranks = [(track.run.fate is None, line.width) for track, line in zip(paths, lines, strict=True)]
+    lines = [lines[index] for index in sorted(range(len(lines)), key=ranks.__getitem__)]
     trails = plot.page.move(Trails(plot.space, [*extra, *lines]))
 
     def seek(time: int) -> None:

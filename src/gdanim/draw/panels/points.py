@@ -60,7 +60,7 @@ class Sample:
         colour, marker = theme.category(rank) if classes else (theme.categories[1], "o")
         if self.muted:
             colour = mix(theme.muted, theme.paper, 0.45 * (rank % 2 if classes else 0.6))
-        size = size or float(np.clip(125 / np.sqrt(len(self.y)), 6.5, 11))
+        size = size or float(np.clip(150 / np.sqrt(len(self.y)), 7, 11))
         if hollow:
             return Dot(marker, 0.85 * size, theme.paper, colour, 1.3)
         return Dot(marker, size, colour, theme.paper, size / 10)
@@ -92,7 +92,7 @@ def add_rings(
     (track,) = tracks
     size = sample.dot().size
     centres = plot.page.move(Dots(plot.space, Dot("o", 0.6 * size, track.colour)))  # rows outside the sample
-    rings = plot.page.move(Dots(plot.space, Dot("o", 2.2 * size, None, track.colour, size / 4.2)))
+    rings = plot.page.move(Dots(plot.space, Dot("o", 2.2 * size, None, track.colour, 2.4)))
     sampled = bool(sample.notes)
 
     def seek(time: int) -> None:

@@ -23,7 +23,7 @@ def valley_panel(page: Page, cell: Box, sweep: Sweep, in_relief: bool) -> list[S
         basis, unit, labels = (
             np.eye(2),
             sweep.design.deviation[:, 0],
-            tuple(f"weight of {name}" for name in names),
+            ("w1", "w2") if in_relief else tuple(f"weight of {name}" for name in names),
         )
         notes: tuple[str, ...] = ()
     else:
