@@ -92,6 +92,8 @@ def _dataset(table: Table, spec: Spec, models: set[str | None]) -> Dataset:
         raise UsageError(f"There are no rows in {table.name}.")
     features = roles.named_features(table, spec.features or ())
     target = table.column(spec.target, "--target") if spec.target else roles.choose_target(table, features)
+    if not target.present.any() and not target.flaw:
+        raise UsageError(f"The target {quoted(target.name)} is empty. Choose a --target: {listing(table.names)}.")
     if target in features:
         raise UsageError(f"{quoted(target.name)} is the target, so it cannot be among the --features.")
     features, skipped = (features, []) if features else roles.choose_features(table, target)

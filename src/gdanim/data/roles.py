@@ -15,6 +15,7 @@ ID_NAME = re.compile(
     r"(?i:(.*[\W_])?(id|idx|index|uuid)|no\.?|nr\.?|#|row([\W_]?(names?|number|no))?|serial[\W_]?no\.?"
     r"|unnamed: 0|编号|序号|番号|번호)|.*[a-z]I[dD]"
 )
+ASIDE_NAME = re.compile(r"(remark|note|comment)s?|date|備考|备注")
 FEW_VALUES = 5
 
 
@@ -49,7 +50,8 @@ def _has_class_words(column: Column) -> bool:
 
 
 def choose_target(table: Table, features: list[Column]) -> Column:
-    columns = [c for c in table.columns if c not in features and not _is_id(c, table) and c.present.any()]
+    columns = [c for c in table.columns if c not in features and not _is_id(c, table)]
+    columns = [c for c in columns if not ASIDE_NAME.fullmatch(folded(c.name))] or columns
     if not columns:
         raise UsageError(f"No column is left to predict. Name one with --target: {listing(table.names)}.")
     first, last = columns[0], columns[-1]
@@ -57,9 +59,9 @@ def choose_target(table: Table, features: list[Column]) -> Column:
     named += [c for c in (last, first) if folded(c.name) in CLASS_NAMES]
     if named:
         return named[0]
-    if _has_class_words(last):
-        return last
     wordy = [c for c in columns if _has_class_words(c) and not _is_constant(c)]
+    if _has_class_words(last) and (last in wordy or not wordy):
+        return last
     named = [c for c in columns if folded(c.name) in CLASS_NAMES]
     named += [c for c in (last, first) if folded(c.name) == "y" and not (c is first and wordy)]
     if named:
@@ -85,6 +87,8 @@ def choose_features(table: Table, target: Column) -> tuple[list[Column], list[st
             skipped[column.name] = "id"
         elif column.numbers is None or column.truth:
             skipped[column.name] = "text" if column.present.any() else "empty"
+        elif folded(column.name) == "date":  # as a spreadsheet's serial number
+            skipped[column.name] = "date"
         elif column.present.mean() < 0.5:
             skipped[column.name] = "mostly empty"
         elif _is_constant(column):

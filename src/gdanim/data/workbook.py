@@ -28,6 +28,10 @@ def _check_size(raw: bytes) -> None:
                 limits.CELLS.check(columns * int(corner[2]), "Delete stray cells far from the table.")
 
 
+def _as_shown(cell: object) -> object:
+    return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15 else cell
+
+
 def table_from_workbook(raw: bytes, name: str, sheet: str | None) -> Table:
     try:
         _check_size(raw)
@@ -43,5 +47,6 @@ def table_from_workbook(raw: bytes, name: str, sheet: str | None) -> Table:
         names = [each.name for each in tables]
         raise UsageError(f"{name} has tables on several sheets. Choose with --sheet: {listing(names)}.")
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(tables[0].to_python(skip_empty_area=False))
+    rows = tables[0].to_python(skip_empty_area=False)
+    csv.writer(text, lineterminator="\n").writerows(map(_as_shown, row) for row in rows)
     return table_from_text(text.getvalue(), name, ",")

@@ -61,12 +61,12 @@ def _styles(runs: Sequence[Run], theme: Theme) -> dict[str, tuple[str, str]]:
     styles = {}
     for name, owner in owners.items():
         colour = owner.colours[theme.dark]
-        first, *others = (label for label in names if names[label] == name)
-        styles[first] = colour, owner.marker
-        for index, label in enumerate(others):
-            depth = (index // 2 + 1) / ((len(others) + 1) // 2)
-            towards, share = (theme.paper, 0.5) if index % 2 else (theme.ink, 0.8)
-            styles[label] = mix(colour, towards, share * depth), next(markers)
+        labels = [label for label in names if names[label] == name]
+        # Many runs are usually a series, which an ordered ramp shows best.
+        shades = (0, 0.8, -0.5) if len(labels) <= 3 else np.linspace(-0.5, 0.85, len(labels)).tolist()
+        for label, shade in zip(labels, shades, strict=False):
+            marker = owner.marker if label == labels[0] else next(markers)
+            styles[label] = mix(colour, theme.ink if shade > 0 else theme.paper, abs(shade)), marker
     return styles
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gdanim.dataset import Array
+from gdanim.draw.digits import Ticks, linear_ticks
 from gdanim.draw.marks import Stroke, joined
 from gdanim.draw.page import Box, Page, Seek
 from gdanim.draw.panels.points import Sample, add_rings
@@ -15,6 +16,10 @@ from gdanim.maths.network import sigmoid, softmax
 from gdanim.maths.plane import surround
 
 MOST_RESIDUALS = 200
+
+
+def _probability_ticks(low: float, high: float, most: int) -> Ticks:
+    return linear_ticks(0, 1, most)
 
 
 def curve_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sample) -> list[Seek]:
@@ -29,7 +34,7 @@ def curve_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sample) 
     bounds = surround(np.vstack([points, [points[0, 0], 1]]) if count else points, 0.08)
     label = dataset.target if not count else f"P({dataset.classes[1]})" if count == 2 else "probability"
     title = "Predicted probability" if count else "Fit"
-    x, y = Axis(dataset.features[0]), Axis(label)
+    x, y = Axis(dataset.features[0]), Axis(label, _probability_ticks if count else linear_ticks)
     plot = Plot(page, cell, title, bounds, x, y, key=sample.key, notes=sample.notes, grid=True)
 
     xs = np.linspace(*bounds[:, 0], 200)

@@ -22,10 +22,10 @@ def predicted_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Samp
     inputs = {fit: fit.design(sample.x) for fit in fits}
     across = surround(sample.y[:, None], 0.08)
     ends = [
-        fit.predict(track.thetas[track.calm - 1], inputs[fit])[0]
-        for track, fit in zip(shown, fits, strict=True)
+        fit.predict(track.thetas[at], inputs[fit])[0] for track, fit in zip(shown, fits, strict=True) for at in (0, track.calm - 1)
     ]
-    heights = np.concatenate([sample.y, *ends]).clip(*surround(across, 1)[:, 0])
+    heights = np.concatenate([sample.y, *ends])
+    heights = heights[np.abs(heights - across.mean()) < 1.5 * np.ptp(across)]  # a far start may not squash the fit
     bounds = np.hstack([across, surround(heights[:, None], 0.08)])
     x, y = Axis(f"actual {dataset.target}"), Axis(f"predicted {dataset.target}")
     key = [(Dot("_", 13, None, theme.muted, 2), "perfect fit"), *sample.key]
