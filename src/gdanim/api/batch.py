@@ -3,7 +3,7 @@
 import multiprocessing
 import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Mapping
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
@@ -63,7 +63,7 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def run_jobs(jobs: Mapping[str, Job], at_once: int) -> Iterator[tuple[str, Outcome]]:
+def run_jobs(jobs: Mapping[str, Job], at_once: int) -> Generator[tuple[str, Outcome], None, None]:
     """Yield each job's outcome as it ends. Closing the generator stops the workers, which clean up."""
     context, waiting = _context(jobs), list(jobs)
     running: dict[Any, tuple[str, Any]] = {}
@@ -75,7 +75,8 @@ def run_jobs(jobs: Mapping[str, Job], at_once: int) -> Iterator[tuple[str, Outco
                 running[inbox] = name, context.Process(target=_work, args=(jobs[name], outbox))
                 running[inbox][1].start()
                 outbox.close()
-            for inbox in wait(list(running)):
+            ready: list[Any] = wait(list(running))
+            for inbox in ready:
                 name, worker = running[inbox]
                 try:
                     outcome = inbox.recv()

@@ -31,9 +31,8 @@ def _with_options(function: Function) -> Function:
         )
         for name, setting in settings.items()
     ]
-    function.__signature__ = signature.replace(
-        parameters=[*list(signature.parameters.values())[:-1], *keywords]
-    )  # type: ignore[attr-defined]
+    own = list(signature.parameters.values())[:-1]
+    function.__signature__ = signature.replace(parameters=own + keywords)  # type: ignore[attr-defined]
     entries = (
         textwrap.fill(f"{name}: {each.described}", 100, subsequent_indent="    ")
         for name, each in settings.items()

@@ -120,7 +120,9 @@ def build_app(named: Collection[str] | None = None) -> typer.Typer:
             add_options(function, command, optimiser)
         else:
             function.__signature__ = inspect.Signature()
-        parent.command(name, help=optimiser and f"{optimiser.title}.", epilog=_examples(*examples))(function)
+        parent.command(name, help=f"{optimiser.title}." if optimiser else None, epilog=_examples(*examples))(
+            function
+        )
 
     render = typer.Typer(
         no_args_is_help=True,

@@ -54,10 +54,11 @@ def _refuse_slips(table: Table, column: Column, names: list[str], labels: Array)
             and counts[rare] <= min(3, counts[common] / 5)
             and re.sub(r"\D", "", a) == re.sub(r"\D", "", b)
         ):
-            raise UsageError(
-                f"{table.place(int((labels == rare).argmax()))}, column {quoted(column.name)}: "
+            raise table.error_at(
+                int((labels == rare).argmax()),
+                column,
                 f"{quoted(names[rare])} looks like a slip for {quoted(names[common])}. "
-                "Correct it, or keep both with --classes all."
+                "Correct it, or keep both with --classes all.",
             )
 
 
@@ -68,7 +69,7 @@ def _find_class(wanted: str, names: list[str]) -> int:
         lambda name: folded(wanted) in re.split(r"[\s_]|(?<=\w)-", folded(name)),  # setosa for Iris-setosa
     )
     for matches in tests:
-        found = [index for index, name in enumerate(names) if matches(name)]  # type: ignore[no-untyped-call]
+        found = [index for index, name in enumerate(names) if matches(name)]
         if len(found) == 1:
             return found[0]
     raise UsageError(f"--classes: there is no class {quoted(wanted)}. The classes are {listing(names)}.")

@@ -1,6 +1,7 @@
 """A file or stdin to a Table."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import charset_normalizer
@@ -31,16 +32,18 @@ def _read_bytes(path: Path | None) -> bytes:
     return raw
 
 
-def _decode(raw: bytes, name: str, encoding: str | None) -> str:
+def _decode(raw: bytes, name: str, encoding: str | None) -> tuple[str, tuple[str, ...]]:
+    """The text, and a note if its encoding is a guess."""
     if encoding:
         try:
-            return raw.decode(encoding)
+            return raw.decode(encoding), ()
         except (LookupError, ValueError) as error:
             raise UsageError(f"Cannot read {name} with --encoding {quoted(encoding)}: {error}.") from None
     best = charset_normalizer.from_bytes(raw, cp_isolation=ENCODINGS).best()
     if best is None:
         raise UsageError(f"{name} is not text in a common encoding. If it is a table, give its --encoding.")
-    return str(best)
+    guess = f"read as {best.encoding}; if names look wrong, give the right --encoding"
+    return str(best), () if best.encoding.startswith(("utf", "ascii")) else (guess,)
 
 
 def read_table(path: Path | None, spec: Spec) -> Table:
@@ -55,4 +58,7 @@ def read_table(path: Path | None, spec: Spec) -> Table:
         raise UsageError(f"{name} is an old or password-protected workbook. Save it as xlsx or CSV.")
     spec.refuse(("sheet",), f"is for workbooks, and {name} is text")
     limits.ROWS.check(raw.count(b"\n") - 1, "Take a sample first.")
-    return table_from_text(_decode(raw, name, spec.encoding), name)
+    text, notes = _decode(raw, name, spec.encoding)
+    del raw  # a large file is otherwise held twice while it is parsed
+    table = table_from_text(text, name)
+    return replace(table, notes=notes + table.notes)

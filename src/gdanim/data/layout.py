@@ -72,15 +72,18 @@ def _counts_up(row: list[str], below: list[list[str]]) -> bool:
     rising = all(after == before + 1 for before, after in pairwise(numbers))
     if numbers[0] >= 1800:
         return rising and not any(cell.strip() == str(numbers[0] + 1) for other in below for cell in other)
-    # Small counts could be data, unless the same columns hold fractions everywhere else.
+    # Small counts could be data, unless the same columns hold fractions or words further down.
     places = [index for index, cell in enumerate(row) if _is_number(cell)]
-    fractional = all(any(re.search("[.,]", "".join(r[i : i + 1])) for r in below) for i in places)
-    return rising and numbers[0] == 0 and fractional
+    unlike = all(any(re.search(r"[^\s\d-]", "".join(r[i : i + 1])) for r in below) for i in places)
+    return rising and numbers[0] == 0 and unlike
 
 
-def _names_columns(row: list[str], number_columns: list[int], share: float) -> bool:
+def _names_columns(row: list[str], number_columns: list[int], strictly: bool) -> bool:
     held = [row[index] for index in number_columns if index < len(row) and not cells.is_gap(row[index])]
-    return bool(held) and sum(not _is_number(cell) for cell in held) >= share * len(held)
+    numbers = [cell for cell in held if _is_number(cell)]
+    # A heading may be a year, but never a fraction.
+    years_only = not strictly and all(cell.strip().isdigit() for cell in numbers)
+    return 2 * len(numbers) < len(held) and (not numbers or years_only)
 
 
 def _header_merit(row: list[str]) -> int:
@@ -103,11 +106,12 @@ def find_layout(head: str, separator: str | None = None) -> Layout | None:
     held = [[r[i] for r in body if i < len(r) and not cells.is_gap(r[i])] for i in range(width)]
     number_columns = [i for i, column in enumerate(held) if sum(map(_is_number, column)) > len(column) / 2]
 
-    labels, data_rows = [], 0
+    labels: list[int] = []
+    data_rows = 0
     for index, row in enumerate(rows[:PREAMBLE_ROWS]):
         # Below something that may be data, only a row with no number at all is taken for a header.
-        share = 1 if data_rows or labels else 0.5
-        if _names_columns(row, number_columns, share) or (not data_rows and _counts_up(row, body)):
+        strictly = bool(data_rows or labels)
+        if _names_columns(row, number_columns, strictly) or (not data_rows and _counts_up(row, body)):
             labels.append(index)
         elif not number_columns:
             labels.append(index)

@@ -32,7 +32,7 @@ def data_path(job: Job) -> Path | None:
 
 def load_dataset(job: Job) -> Dataset:
     spec, name = job.spec, _built_in_name(job)
-    models = {"linear"} if job.command == "ridge" else {run.spec.model for run in job.runs}
+    models: set[str | None] = {"linear"} if job.command == "ridge" else {run.spec.model for run in job.runs}
     if name != "collinear":
         spec.refuse(("correlation",), "is for --data collinear")
     from_file = name is None and isinstance(spec.data, str | os.PathLike)
@@ -93,7 +93,9 @@ def _dataset(table: Table, spec: Spec, models: set[str | None]) -> Dataset:
     features = roles.named_features(table, spec.features or ())
     target = table.column(spec.target, "--target") if spec.target else roles.choose_target(table, features)
     if not target.present.any() and not target.flaw:
-        raise UsageError(f"The target {quoted(target.name)} is empty. Choose a --target: {listing(table.names)}.")
+        raise UsageError(
+            f"The target {quoted(target.name)} is empty. Choose a --target: {listing(table.names)}."
+        )
     if target in features:
         raise UsageError(f"{quoted(target.name)} is the target, so it cannot be among the --features.")
     features, skipped = (features, []) if features else roles.choose_features(table, target)

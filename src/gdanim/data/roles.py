@@ -89,7 +89,7 @@ def choose_features(table: Table, target: Column) -> tuple[list[Column], list[st
             skipped[column.name] = "text" if column.present.any() else "empty"
         elif folded(column.name) == "date":  # as a spreadsheet's serial number
             skipped[column.name] = "date"
-        elif column.present.mean() < 0.5:
+        elif column.present.mean() < 0.5 and not column.flaw:
             skipped[column.name] = "mostly empty"
         elif _is_constant(column):
             skipped[column.name] = "constant"
@@ -118,7 +118,7 @@ def named_features(table: Table, names: tuple[str, ...]) -> list[Column]:
                 f"The feature {quoted(column.name)} holds text such as {quoted(column.words[0])}. "
                 f"--features takes columns of numbers: {usable or 'there are none'}."
             )
-        if not column.present.any():
+        if not column.present.any() and not column.flaw:
             raise UsageError(f"The feature {quoted(column.name)} is empty. Leave it out of --features.")
     return features
 

@@ -71,13 +71,12 @@ class Table:
     def column(self, wanted: str, option: str) -> Column:
         return self.columns[position_of(wanted, self.names, "column", option)]
 
-    def place(self, row: int) -> str:
-        return f"{self.name}, " + (f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}")
+    def error_at(self, row: int, column: Column, complaint: str) -> UsageError:
+        place = f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
+        return UsageError(f"{self.name}, {place}, column {quoted(column.name)}: {complaint}")
 
     def numbers_of(self, column: Column) -> Array:
         assert column.numbers is not None
         if flaw := column.flaw:
-            raise UsageError(
-                f"{self.place(flaw.row)}, column {quoted(column.name)}: {quoted(flaw.value)} {flaw.complaint}."
-            )
+            raise self.error_at(flaw.row, column, f"{quoted(flaw.value)} {flaw.complaint}.")
         return column.numbers

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -44,9 +44,7 @@ def table_from_text(text: str, name: str, separator: str | None = None) -> Table
     frame = _parse(body, layout, name)
     frame = frame[frame.notna().any(axis=1)]
     notes = []
-    while len(frame) and _FOOTER.fullmatch(label := str(frame.iloc[-1].dropna().iloc[0]).strip()):
-        if (frame.iloc[:-3] == label).any(axis=None):
-            break  # an ordinary value of its column
+    while len(frame) and (label := _closing_label(frame)):
         frame = frame.iloc[:-1]
         notes.append(f"left out the closing row {quoted(label)}")
     aligned = layout.separator in (GAP, " ")
@@ -56,23 +54,31 @@ def table_from_text(text: str, name: str, separator: str | None = None) -> Table
     return Table(name, columns, frame.index.to_numpy() + layout.skip + 1, tuple(notes))
 
 
+def _closing_label(frame: pd.DataFrame) -> str | None:
+    """The word that marks the last row as a total, unless that word is an ordinary value of its column."""
+    for place, cell in frame.iloc[-1].items():
+        if _FOOTER.fullmatch(str(cell).strip()) and not (frame[place].iloc[:-1] == cell).any():
+            return str(cell)
+    return None
+
+
 def _parse(body: str, layout: Layout, name: str) -> pd.DataFrame:
     aligned = layout.separator in (GAP, " ")
     # In a column of words, NA and None may be classes.
-    gaps = {i: GAPS if i in layout.number_columns and not aligned else ("",) for i in range(layout.longest)}
+    numeric = set() if aligned else set(layout.number_columns)
+    gaps: Any = {index: list(GAPS) if index in numeric else [""] for index in range(layout.longest)}
     try:
         return pd.read_csv(
             io.BytesIO((gaps_to_tabs(body) if layout.separator == GAP else body).encode(errors="replace")),
             sep={GAP: "\t", " ": r"\s+"}.get(layout.separator, layout.separator),
-            names=range(layout.longest),
+            names=list(range(layout.longest)),
             header=None,
             decimal=layout.point or ".",
-            na_values={index: list(markers) for index, markers in gaps.items()},  # type: ignore[arg-type]
+            na_values=gaps,
             keep_default_na=False,
             skip_blank_lines=False,  # so that a row's position gives its line
             skipinitialspace=True,
             low_memory=False,
-            float_precision="round_trip",
         )
     except pd.errors.ParserError as error:
         if opened := re.search(r"EOF inside string starting at row (\d+)", str(error)):

@@ -35,7 +35,7 @@ def _as_shown(cell: object) -> object:
 def table_from_workbook(raw: bytes, name: str, sheet: str | None) -> Table:
     try:
         _check_size(raw)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(raw), load_merged_cells=False)
         names = book.sheet_names
         if sheet is not None:
             names = [names[position_of(sheet, names, "sheet", "--sheet")]]

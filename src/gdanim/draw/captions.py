@@ -8,10 +8,11 @@ Field = tuple[str, Sequence[str]]  # a label, and its reading at each position
 
 
 def add_header(page: Page, title: str, details: Sequence[str]) -> None:
-    if title:
+    if title.strip():
         size = 24.0 if page.compact else 29.0
         size = max(
-            0.7 * size, min(size, 0.98 * size * page.free.width / page.measure(title, size, bold=True))
+            0.7 * size,
+            min(size, 0.98 * size * page.free.width / max(1, page.measure(title, size, bold=True))),
         )
         box = page.take_top(size * 1.35)
         page.write(box.left, box.top + size, title, size, room=box.width, bold=True)

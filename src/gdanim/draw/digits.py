@@ -66,8 +66,8 @@ def linear_ticks(low: float, high: float, most: int, whole: bool = False) -> Tic
         if abs(place) < step / 2:
             return "0"
         if largest >= 1e10 or order < -5:
-            mantissa, power = f"{place:.{max(0, math.floor(math.log10(largest)) - order)}e}".split("e")
-            return f"{mantissa}e{int(power)}"
+            mantissa, exponent = f"{place:.{max(0, math.floor(math.log10(largest)) - order)}e}".split("e")
+            return f"{mantissa}e{int(exponent)}"
         for power, suffix in ((6, "M"), (3, "k")):
             if largest >= 10**power * (1 if power == 6 else 10) and order >= power - 1:
                 return f"{place / 10**power:g}{suffix}"

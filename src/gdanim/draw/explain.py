@@ -1,11 +1,12 @@
 """--explain in words: the update rule, with the numbers of the step that led to this frame."""
 
 from collections.abc import Sequence
+from itertools import repeat
 
 import numpy as np
 
 from gdanim.draw.captions import add_lines
-from gdanim.draw.digits import readings, vector_readings
+from gdanim.draw.digits import vector_readings
 from gdanim.draw.page import Page, Seek
 from gdanim.draw.tracks import Track, by_label
 from gdanim.maths.fit import Fit
@@ -30,11 +31,10 @@ def _rule_lines(track: Track, most: int) -> list[tuple[str, list[str]]]:
     direction = optimiser.direction
     if len(direction) > 1:
         lines.append((f"d ← {direction}", column([step.direction for step in steps])))
+    steady = training.schedule == "constant"
     sums = zip(
         column([step.before for step in steps]),
-        readings(np.array([step.rate for step in steps] or [0]))
-        if training.schedule != "constant"
-        else [f"{training.lr:g}"] * len(steps),
+        repeat(f"{training.lr:g}") if steady else column([np.array([step.rate]) for step in steps]),
         column([step.direction for step in steps]),
         column([step.theta for step in steps]),
         strict=False,
@@ -49,28 +49,21 @@ def add_rule(page: Page, tracks: Sequence[Track]) -> Seek:
     """The whole rule for one run; for several, each one's last line."""
     firsts = [starts[0] for starts in by_label(tracks)]
     most = 3 if firsts[0].thetas.shape[1] == 3 and page.width > 1100 else 2 if page.width > 700 else 1
-    rows = []
-    for track in firsts:
-        lines = _rule_lines(track, most)
-        if len(firsts) > 1:
-            assert track.run.training
-            lines = [(f"{track.run.training.optimiser.name}: {lines[-1][0]}", lines[-1][1])]
-        rows += [(track, formula, numbers) for formula, numbers in lines]
-    # The last line is the longest by far, so the others do not push it to the right.
-    indent = max(len(formula) for _, formula, _ in rows[:-1] or rows)
-    last_indent = indent if len(firsts) > 1 else 0
+    if len(firsts) == 1:
+        lines = _rule_lines(firsts[0], most)
+        owners, colours = firsts * len(lines), [page.theme.ink] * len(lines)
+        indent = max(len(formula) for formula, _ in lines[:-1])
+    else:
+        endings = [(track.run.label.partition(":")[0], *_rule_lines(track, most)[-1]) for track in firsts]
+        lines = [(f"{name}: {formula}", numbers) for name, formula, numbers in endings]
+        owners, colours = firsts, [track.colour for track in firsts]
+        indent = max(len(formula) for formula, _ in lines)
     texts = [
-        [
-            f"{formula:{last_indent if row is rows[-1] else indent}} = {each}" if each else formula
-            for each in numbers
-        ]
-        for row in rows
-        for _, formula, numbers in [row]
+        [f"{formula:{indent}} = {each}" if each else formula for each in numbers]
+        for formula, numbers in lines
     ]
-    colours = [track.colour for track in firsts] if len(firsts) > 1 else [page.theme.ink] * len(rows)
-    return add_lines(
-        page,
-        colours,
-        max(len(text) for line in texts for text in line),
-        lambda time: [line[track.index(time)] for (track, _, _), line in zip(rows, texts, strict=True)],
-    )
+
+    def at(time: int) -> list[str]:
+        return [line[track.index(time)] for track, line in zip(owners, texts, strict=True)]
+
+    return add_lines(page, colours, max(len(text) for line in texts for text in line), at)

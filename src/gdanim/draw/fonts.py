@@ -47,7 +47,7 @@ def _requested(font: str) -> str:
         return _register(str(Path(font).expanduser().resolve(strict=True)))
     except (OSError, RuntimeError, ValueError):
         raise UsageError(
-            f"--font {quoted(font)} is neither an installed font nor a font file.{suggestion(font, installed)}"
+            f"--font {quoted(font)} is not an installed font or a font file.{suggestion(font, installed)}"
         ) from None
 
 
@@ -75,7 +75,7 @@ def choose_fonts(texts: Iterable[str], font: str | None) -> tuple[list[str], str
     families = [_requested(font), SANS] if font else [SANS]
     missing = {each for text in texts for each in text if not each.isascii() and each.isprintable()}
     for family in families if missing else ():
-        missing -= _covered(font_manager.findfont(font_manager.FontProperties([family])), missing)
+        missing -= _covered(font_manager.findfont(font_manager.FontProperties(family=[family])), missing)
     for path in _fallbacks() if missing else ():
         if found := _covered(path, missing):
             families.append(_register(path))

@@ -51,6 +51,10 @@ def wrap(widths: Sequence[float], room: float, gap: float) -> list[tuple[int, fl
     return places
 
 
+def _one_line(text: str) -> str:
+    return "".join(each if each.isprintable() or each == "\u200d" else " " for each in text)
+
+
 class Page:
     def __init__(self, spec: Spec, user_texts: Iterable[str]) -> None:
         width, height = spec.size
@@ -90,15 +94,15 @@ class Page:
         return self.still(mark)
 
     def _font(self, size: float, bold: bool) -> FontProperties:
-        return FontProperties(self.families, size=size, weight="bold" if bold else "normal")
+        return FontProperties(family=self.families, size=size, weight="bold" if bold else "normal")
 
     def measure(self, text: str, size: float, bold: bool = False) -> float:
-        pixels = self._ruler.get_text_width_height_descent(text, self._font(size, bold), False)[0]
+        pixels = self._ruler.get_text_width_height_descent(_one_line(text), self._font(size, bold), False)[0]
         return float(pixels / self.scale)
 
     def shorten(self, text: str, size: float, room: float, bold: bool = False) -> str:
         """Cut from the middle: long names tend to differ at one end or the other."""
-        text = "".join(each if each.isprintable() or each == "\u200d" else " " for each in text)
+        text = _one_line(text)
         short, kept = text, min(len(text), 400)
         while kept and (width := self.measure(short, size, bold)) > room:
             kept = max(0, min(kept - 1, int(kept * room / width)))
@@ -107,7 +111,7 @@ class Page:
 
     def paragraph(self, text: str, size: float, room: float, joint: str = " ") -> list[str]:
         """Lines that fit, broken at the joints."""
-        if self.measure(text, size) <= room and text.isprintable():
+        if self.measure(text, size) <= room:
             return [text]
         parts = [self.shorten(part, size, room) for part in text.split(joint)]
         gap = self.measure(f"n{joint}n", size) - self.measure("nn", size)
@@ -134,7 +138,7 @@ class Page:
         label = Text(
             x,
             y,
-            text if room is None else self.shorten(text, size, room, bold),
+            _one_line(text) if room is None else self.shorten(text, size, room, bold),
             color=colour or self.theme.ink,
             fontproperties=self._font(size, bold),
             horizontalalignment=align,  # type: ignore[arg-type]

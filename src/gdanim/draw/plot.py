@@ -120,7 +120,9 @@ class Plot:
         box, page, muted = self.box, self.page, self.theme.muted
         if axis.ticks:
             lines, taken = [[(box.left, box.bottom), (box.right, box.bottom)]], -np.inf
-            for place, label in axis.ticks(*self.bounds[:, 0], int(np.clip(box.width // 70, 2, 8))):
+            for place, label in axis.ticks(
+                self.bounds[0, 0], self.bounds[1, 0], int(np.clip(box.width // 70, 2, 8))
+            ):
                 at, half = self._to_page.transform((place, 0))[0], page.measure(label, SMALL - 1) / 2
                 if at - half > taken + 8 and at + half < box.right + 24:
                     taken = at + half

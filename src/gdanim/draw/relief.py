@@ -96,7 +96,7 @@ def relief_plot(
 
 class Relief:
     def __init__(self, plane: Plane, paths: Array) -> None:
-        """Chooses a camera that hides little of `paths`, flattening the relief if turning it is not enough."""
+        """Chooses a camera that hides little of `paths`, and flattens the relief if it must."""
         self.plane = plane
         self._xs, self._ys, self._losses = plane.grid()
         finite = self._losses[np.isfinite(self._losses)]

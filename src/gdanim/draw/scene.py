@@ -1,6 +1,6 @@
 """A Scene: a finished page that can show any time. Video, stills and the live window all use its `seek`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import AbstractContextManager
 
 import numpy as np
@@ -63,7 +63,7 @@ class Scene:
             self._canvas.draw_idle()
         return np.array(self._canvas.buffer_rgba())  # type: ignore[no-untyped-call]
 
-    def frames(self) -> Iterator[int]:
+    def frames(self) -> Generator[int, None, None]:
         yield from self.times
 
     def animation(self) -> FuncAnimation:

@@ -23,7 +23,7 @@ def _glyph(character: str, advance: int, colour: str) -> Array:
     cell = RendererAgg(advance, math.ceil(size) + descent, 72)
     pen = cell.new_gc()
     pen.set_foreground(rgba(colour), isRGBA=True)
-    cell.draw_text(pen, 0, math.ceil(size), character, FontProperties(MONO, size=size), 0)
+    cell.draw_text(pen, 0, math.ceil(size), character, FontProperties(family=MONO, size=size), 0)
     return np.array(cell.buffer_rgba())[::-1]
 
 
@@ -44,5 +44,7 @@ class Ticker(Mark):
             renderer.draw_image(pen, round(x), round(y) - math.ceil(0.3 * advance / ADVANCE), line)
         else:
             y = renderer.get_canvas_width_height()[1] - y if renderer.flipy() else y
-            renderer.draw_text(pen, x, y, self.text, FontProperties(MONO, size=self.advance / ADVANCE), 0)
+            renderer.draw_text(
+                pen, x, y, self.text, FontProperties(family=MONO, size=self.advance / ADVANCE), 0
+            )
         pen.restore()

@@ -1,6 +1,6 @@
 """Tracks: runs as the picture shows them, each with its colour and the figures of the steps on show."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -29,8 +29,17 @@ class Track:
     thetas: Array
     figures: dict[str, Array]
 
+    @property
+    def fit(self) -> Fit:
+        assert isinstance(self.run.objective, Fit)
+        return self.run.objective
+
     def index(self, time: int) -> int:
         return int(self.times.searchsorted(time, "right")) - 1
+
+    def predict(self, time: int, inputs: Mapping[Fit, Array]) -> Array:
+        """`inputs` holds the same rows as each model's design makes them."""
+        return self.fit.predict(self.thetas[self.index(time)], inputs[self.fit])
 
     def step(self, time: int) -> int:
         return int(self.steps[self.index(time)])

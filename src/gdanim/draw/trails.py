@@ -62,5 +62,5 @@ class Trails(Mark):
         if kept < finished:
             assert self.space.clip
             self._paint_pieces(renderer, kept, finished)
-            self._kept = finished, renderer.copy_from_bbox(self.space.clip.padded(2))  # type: ignore[attr-defined]
+            self._kept = finished, renderer.copy_from_bbox(self.space.clip.padded(2))
         self._paint_pieces(renderer, finished, finished + 1)

@@ -9,7 +9,7 @@ import numpy as np
 
 from gdanim.dataset import Array, Dataset
 from gdanim.errors import UsageError, quoted
-from gdanim.maths.defaults import plan_training, share_budget
+from gdanim.maths.defaults import plan_training, share_budget, share_length
 from gdanim.maths.descent import Objective, Training
 from gdanim.maths.fit import Fit, choose_model
 from gdanim.maths.run import OVERFLOW, Run, evenly_spaced, record
@@ -102,8 +102,8 @@ def train(job: Job, dataset: Dataset | None, progress: Progress) -> Comparison:
     ]
     uneven = len({training.batch_size for training in trainings}) > 1
     clock = (job.spec.clock or ("samples" if uneven else "steps")) if dataset else "steps"
-    if clock == "samples" and len(trainings) > 1:
-        trainings = share_budget(job.runs, trainings)
+    if len(trainings) > 1:
+        trainings = (share_budget if clock == "samples" else share_length)(job.runs, trainings)
     _check_size(job, objectives, trainings)
 
     done, total = 0, sum(each.steps * len(points) for each, points in zip(trainings, starts, strict=True))
@@ -162,7 +162,7 @@ def replay(paths: Mapping[str, Array], spec: Spec) -> Comparison:
             raise UsageError(
                 f"The path {quoted(name)} needs {surface.size} numbers a step on {surface.name}."
             )
-        usable = (np.abs(path) < OVERFLOW).all(1)
+        usable = np.asarray((np.abs(path) < OVERFLOW).all(1))
         usable[usable] = np.isfinite(surface.losses(path[usable]))
         if not usable[0]:
             raise UsageError(f"{surface.name} has no finite value where the path {quoted(name)} starts.")

@@ -67,8 +67,10 @@ def _length(fit: Fit, training: Training) -> int:
     steps = (CURVED_LENGTHS if fit.network.deep or fit.model.degree > 1 else LENGTHS)[kind]
     if fit.network.head == "linear" and steps == LENGTHS[kind]:
         # Least squares has an end. Stop soon after the slowest direction reaches it.
-        slowest = _standardised_sample(fit.dataset, 1)[1][0] * data_pace(fit, training.batch_size).rate
-        steps = min(steps, 20 * math.ceil(0.3 / slowest) * (1 if kind == "all" else 2))
+        x, curvatures = _standardised_sample(fit.dataset, 1)
+        has_flat = np.linalg.matrix_rank(x) < len(x)  # there, only a penalty pulls
+        slowest = (fit.model.l2 * has_flat or curvatures[0]) * data_pace(fit, training.batch_size).rate
+        steps = min(steps, 20 * math.ceil(min(steps, 0.3 / slowest)) * (1 if kind == "all" else 2))
     affordable = 1e9 / (training.batch_size * (fit.row_cost + fit.size))  # a second or two
     return min(steps, max(30, 10 * int(affordable / 10)))
 
@@ -90,6 +92,18 @@ def plan_training(run: RunSpec, objective: Objective, start: Array) -> Training:
         return replace(training, steps=spec.steps or (spec.epochs or 0) * training.steps_per_epoch)
     steps = objective.steps if isinstance(objective, Surface) else _length(objective, training)
     return replace(training, steps=min(steps, EXPLAINED_STEPS) if spec.explain else steps)
+
+
+def share_length(runs: tuple[RunSpec, ...], trainings: list[Training]) -> list[Training]:
+    """Runs with one batch size and no length of their own all go on as long as the longest would."""
+    free = [
+        each for run, each in zip(runs, trainings, strict=True) if not (run.spec.steps or run.spec.epochs)
+    ]
+    longest = {each.batch_size: each.steps for each in sorted(free, key=lambda each: each.steps)}
+    return [
+        replace(each, steps=longest[each.batch_size]) if any(each is other for other in free) else each
+        for each in trainings
+    ]
 
 
 def share_budget(runs: tuple[RunSpec, ...], trainings: list[Training]) -> list[Training]:

@@ -24,7 +24,7 @@ def _abs(z: Any) -> Any:
 def _power(base: Any, exponent: Any) -> Any:
     """The complex logarithm of a negative base would swamp the tiny imaginary part, so it is avoided."""
     negative = np.real(base) < 0
-    sign = np.where(negative, np.power(-1.0, np.real(exponent)), 1.0)
+    sign = np.power(np.where(negative, -1.0, 1.0), np.real(exponent))
     return sign * np.power(np.where(negative, -base, base), exponent)
 
 

@@ -91,7 +91,8 @@ class Network:
     def gradient_sum(self, theta: Array, x: Array, wanted: Array) -> Array:
         """The loss's gradient, summed over rows. For softmax, `wanted` is one-hot."""
         activate, slope = ACTIVATIONS[self.activation]
-        inputs, matrices = [], []
+        inputs: list[Array] = []
+        matrices = []
         z = x
         for weights, biases, shape in self.layers:
             inputs.append(activate(z) if inputs else x)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from gdanim.dataset import Array
+from gdanim.errors import UsageError
 from gdanim.maths.fit import Fit
 from gdanim.maths.run import Run
 from gdanim.maths.surfaces import Surface
@@ -22,10 +23,16 @@ class Plane:
     minima: Array = field(default_factory=lambda: np.empty((0, 2)))
     valley: Array | None = None  # two points on a whole line of minima
 
-    def grid(self, resolution: int | None = None) -> tuple[Array, Array, Array]:
-        xs, ys = np.linspace(*self.bounds, resolution or self.resolution).T
+    def grid(self) -> tuple[Array, Array, Array]:
+        xs, ys = between(self.bounds, self.resolution).T
         losses = self.loss_at(grid_points(xs, ys)).reshape(len(ys), len(xs))
+        if not (np.abs(losses) < 1e300).any():
+            raise UsageError("The loss has no finite value in this view. Choose another --window or --lr.")
         return xs, ys, np.where(np.abs(losses) < 1e300, losses, np.nan)
+
+
+def between(ends: Array, count: int) -> Array:
+    return np.asarray(np.linspace(ends[0], ends[1], count))
 
 
 def grid_points(xs: Array, ys: Array) -> Array:
@@ -77,7 +84,7 @@ def fit_plane(fit: Fit, runs: Sequence[Run], all_runs: Sequence[Run]) -> Plane:
     if fit.size == 2 or (fit.size == 3 and regression and fit.model.degree == 1):
         to_file_units = fit.design.to_file_units * fit.y_unit
         onto, back = to_file_units[:, :2], np.linalg.inv(to_file_units)[:2]
-        origin = np.array([0, -fit.y_mean / fit.y_unit, 0][: fit.size])
+        origin: Array = np.array([0, -fit.y_mean / fit.y_unit, 0][: fit.size])
         labels = ("slope w", "intercept b") if regression else ("weight w", "bias b")
         if fit.size == 3:
             back[:, 2], origin = -back[:, :2] @ fit.x.mean(1), np.array([0, 0, fit.y.mean()])
@@ -90,7 +97,7 @@ def fit_plane(fit: Fit, runs: Sequence[Run], all_runs: Sequence[Run]) -> Plane:
     else:
         weighted = np.vstack([points[:: -(-len(points) // 400)], np.repeat(anchors[-1:], 20, 0)])
         origin = weighted.mean(0)
-        back = np.linalg.svd(weighted - origin, full_matrices=False)[2][:2]
+        back = np.asarray(np.linalg.svd(weighted - origin, full_matrices=False)[2][:2], float)
         back *= np.where(back @ (points[-1] - points[0]) < 0, -1, 1)[:, None]  # left to right
         onto = back.T
         spread = np.square(points - points.mean(0)).sum()

@@ -61,11 +61,16 @@ class Surface:
 
     @cached_property
     def _scattered(self) -> Array:
-        return np.random.RandomState(0).uniform(*self.bounds, (200, self.size))
+        low, high = self.bounds
+        return np.asarray(np.random.RandomState(0).uniform(low, high, (200, self.size)))
+
+    @cached_property
+    def typical_losses(self) -> Array:
+        values = self.losses(self._scattered)
+        return np.asarray(values[np.abs(values) < 1e300])
 
     def loss_scale(self, first_loss: float) -> float:
-        values = self.losses(self._scattered)
-        values = values[np.isfinite(values)]
+        values = self.typical_losses
         return max(abs(first_loss), float(np.median(values) - values.min()) if len(values) else 0)
 
     def figures(self, thetas: Array, most_rows: int | None = None) -> dict[str, Array]:
@@ -139,7 +144,8 @@ SURFACES = {surface.name: surface for surface in (
     Surface("parabola", "x^2", (-5, 5), (-4,), ((0,),), Pace(0.1, 0.3), 40),
     Surface("bowl", "x^2 + y^2", (-6, 6, -4, 4), (-5, 3), _ORIGIN, Pace(0.05, 0.2), 60),
     Surface("ravine", "0.1x^2 + 2y^2", (-6, 3, -3, 3), (-5, -2), _ORIGIN, Pace(0.4, 0.2), 60),
-    Surface("saddle", "x^2 - y^2", (-4.5, 4.5, -3, 3), (-4, 0.01), (), Pace(0.04, 0.04), 70, {"adadelta": 1.5}),
+    Surface("saddle", "x^2 - y^2", (-4.5, 4.5, -3, 3), (-4, 0.01), (), Pace(0.04, 0.04), 70,
+            {"adadelta": 1.5}),
     Surface("rosenbrock", "(1 - x)^2 + 100(y - x^2)^2", (-2, 2, -0.8, 2.2), (-1.2, 1), ((1, 1),),
             Pace(0.001, 0.02), 2000),
     Surface("beale", _BEALE, (-1, 4.4, -1.6, 2), (1, 1.5), ((3, 0.5),), Pace(0.01, 0.05), 300),
@@ -196,4 +202,9 @@ def choose_surface(spec: Spec, replayed_size: int | None = None) -> Surface:
         raise UsageError(
             f"--window needs {'X0,X1' if surface.size == 1 else 'X0,X1,Y0,Y1'} on {surface.name}."
         )
-    return replace(surface, window=spec.window, fixed_window=True)
+    surface = replace(surface, window=spec.window, fixed_window=True)
+    if not len(surface.typical_losses):
+        raise UsageError(
+            f"{quoted(surface.name)} has next to no finite values there. Choose another --window."
+        )
+    return surface

@@ -5,7 +5,6 @@ import html
 import json
 from importlib import resources
 from itertools import groupby
-from os.path import commonprefix
 from string import Template
 
 from gdanim.output.film import Film
@@ -18,7 +17,7 @@ def _source(video: bytes) -> str:
 def player_page(film: Film, video: bytes) -> str:
     # One entry for each distinct frame, with the words that all labels share kept once: the page stays small.
     stops = [(film.describe(time), len(list(frames))) for time, frames in groupby(film.times)]
-    prefix = commonprefix([label for label, _ in stops])
+    prefix = stops[0][0].rpartition(" ")[0] + " "
     clip = {
         "fps": film.fps,
         "prefix": prefix,

@@ -13,10 +13,10 @@ from gdanim.errors import GdanimError, UsageError
 
 def identity(path: Path) -> object:
     """Equal for two names of one file, through links too."""
+    name = os.path.realpath(path)
     try:
-        status = path.stat()
+        status = Path(name).stat()
     except OSError:
-        name = os.path.realpath(path)
         return name if sys.platform == "linux" else name.casefold()
     return status.st_dev, status.st_ino
 

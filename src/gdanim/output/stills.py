@@ -56,7 +56,7 @@ def _pdf(film: Film, times: Sequence[int], path: Path) -> None:
     with PdfPages(path, metadata={"CreationDate": None}) as pages:
         for time in times:
             film.seek(time)
-            pages.savefig(film.figure)  # type: ignore[no-untyped-call]
+            pages.savefig(film.figure)
 
 
 def write_still(film: Film, times: Sequence[int], suffix: str, path: Path) -> None:

@@ -66,7 +66,7 @@ def _arguments(film: Film, encoding: Encoding, scratch: Path) -> list[str]:
         width, height = (side + side % 2 for side in film.size)
         filters = [f"pad={width}:{height}:color={film.background}"] if (width, height) != film.size else []
         filters += [
-            "scale=out_color_matrix=bt709:out_range=tv,format=yuv420p",
+            "scale=out_color_matrix=bt709:out_range=tv:flags=area,format=yuv420p",
             "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv",
         ]
         own = ["-vf", ",".join(filters), "-crf", str(encoding.crf)]

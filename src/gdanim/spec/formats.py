@@ -22,13 +22,16 @@ class Format:
 
 
 # superfast with the macroblock tree back on: files as small as veryfast's for two thirds of the work.
+# A fixed thread count keeps memory the same on any machine.
 H264 = Codec(
-    "-c:v libx264 -preset superfast -x264-params mbtree=1:rc-lookahead=10 -profile:v high "
-    "-movflags +faststart -f mp4",
+    "-c:v libx264 -preset superfast -x264-params mbtree=1:rc-lookahead=10:scenecut=0:b-adapt=0:weightp=0 "
+    "-threads 4 -profile:v high -movflags +faststart -f mp4",
     crf=23,
     worst_crf=35,
 )
-VP9 = Codec("-c:v libvpx-vp9 -b:v 0 -deadline realtime -cpu-used 8 -row-mt 1 -f webm", crf=30, worst_crf=54)
+VP9 = Codec(
+    "-c:v libvpx-vp9 -b:v 0 -deadline realtime -cpu-used 8 -row-mt 1 -threads 4 -f webm", crf=34, worst_crf=54
+)
 GIF = Codec("-loop 0 -f gif", palette=True)
 
 FORMATS = {

@@ -113,7 +113,7 @@ def make_job(
     common = Situation(None, "surface" in shared, tuple(map(format_of, shared.get("out", ()))))
     situations = [replace(common, optimiser=optimiser) for optimiser, _ in parsed_runs]
     _refuse_unused(asked, situations or [common])
-    run_specs = []
+    run_specs: list[RunSpec] = []
     for (optimiser, own), situation in zip(parsed_runs, situations, strict=True):
         _refuse_unused(own, [situation])
         detail = ",".join(f"{flag(name)[2:]}={typed(value)}" for name, value in own.items())

@@ -132,7 +132,7 @@ class Spec:
         "Picture", choice("steps", "samples"),
         "Advance runs by updates or by rows seen. Default: samples when batch sizes differ.",
         commands=DESCENT)
-    size: Size = _declare("Picture", values.SIZE, "The frame, in pixels.", Size(1280, 720))  # noqa: RUF009
+    size: Size = _declare("Picture", values.SIZE, "The frame, in pixels.", Size(1280, 720))
     theme: str = _declare("Picture", choice("light", "dark"), "The colours.", "light")
     title: str | None = _declare("Picture", values.TEXT, "The heading. An empty one leaves it out.")
     font: str | None = _declare("Picture", values.TEXT, "An installed font's name, or a font file.")

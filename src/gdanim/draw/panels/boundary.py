@@ -8,12 +8,12 @@ from gdanim.dataset import Array
 from gdanim.draw.contours import Contours
 from gdanim.draw.marks import Fills, Stroke
 from gdanim.draw.page import Box, Page, Seek
-from gdanim.draw.panels.points import Sample, add_rings
+from gdanim.draw.panels.points import Sample, add_rings, design_inputs
 from gdanim.draw.plot import Axis, Plot
 from gdanim.draw.tracks import Track
 from gdanim.errors import counted
 from gdanim.maths.fit import Fit, sample_rows
-from gdanim.maths.plane import grid_points, surround
+from gdanim.maths.plane import between, grid_points, surround
 
 # Log odds against the runner-up. With two classes, these are probabilities of 0.5, 0.6 ... 0.9.
 LEVELS = [1e-12, *(float(np.log(p / (1 - p))) for p in (0.6, 0.7, 0.8, 0.9)), np.inf]
@@ -49,8 +49,16 @@ def _slice(x: Array, pair: list[int], points: Array) -> Array:
     return rows
 
 
+def _resolution(fit: Fit, runs: int) -> int:
+    if fit.network.head == "logistic" and not fit.network.deep and fit.model.degree == 1:
+        return 2  # a linear logit is exact from the corners alone
+    return int(np.clip(np.sqrt(7e5 / fit.row_cost / runs), 40, 64))
+
+
 def _margins(logits: Array) -> Array:
     """How far each class is ahead of the best of the others."""
+    if len(logits) == 1:
+        return np.concatenate([-logits, logits])
     best = logits.max(0)
     leading = logits == best
     second = np.where(leading.sum(0) > 1, best, np.where(leading, -np.inf, logits).max(0))
@@ -69,14 +77,8 @@ def boundary_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sampl
     x, y = (Axis(dataset.features[index]) for index in pair)
     plot = Plot(page, cell, "Decision boundary", bounds, x, y, key=sample.key, notes=notes)
 
-    grids = {}
-    for fit in {track.run.objective for track in tracks}:
-        assert isinstance(fit, Fit)
-        # A linear logit is exact from its corners alone.
-        flat = fit.network.head == "logistic" and not fit.network.deep and fit.model.degree == 1
-        fine = int(np.clip(np.sqrt(7e5 / fit.row_cost / len(tracks)), 32, 64))
-        xs, ys = np.linspace(*bounds, 2 if flat else fine).T
-        grids[fit] = fit, xs, ys, fit.design(_slice(dataset.x[rows], pair, grid_points(xs, ys)))
+    xs, ys = between(bounds, max(_resolution(track.fit, len(tracks)) for track in tracks)).T
+    inputs = design_inputs(tracks, _slice(dataset.x[rows], pair, grid_points(xs, ys)))
 
     alone = len(tracks) == 1
     shading = page.move(Fills(plot.space))
@@ -91,20 +93,13 @@ def boundary_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sampl
 
     def seek(time: int) -> None:
         for track, line in zip(tracks, lines, strict=True):
-            fit, xs, ys, inputs = grids[track.run.objective]
-            logits = np.nan_to_num(fit.predict(track.thetas[track.index(time)], inputs)).reshape(
-                -1, len(ys), len(xs)
-            )
-            margins = np.stack([-logits[0], logits[0]]) if len(logits) == 1 else _margins(logits)
-            fields = [Contours(xs, ys, margin) for margin in margins[0 if alone or len(margins) > 2 else 1 :]]
-            line.points = np.vstack(
-                [field.lines(LEVELS[:1]) for field in fields[-1 if len(margins) == 2 else 0 :]]
-            )
+            margins = _margins(np.nan_to_num(track.predict(time, inputs)).reshape(-1, len(ys), len(xs)))
+            fields = [Contours(xs, ys, margin) for margin in margins]
+            line.points = np.vstack([field.lines(LEVELS[:1]) for field in fields[len(fields) == 2 :]])
             if alone:
+                by_class = zip(fields, tints, strict=True)
                 shading.regions = [
-                    band
-                    for field, colours in zip(fields, tints, strict=True)
-                    for band in field.bands(LEVELS, colours)
+                    band for field, colours in by_class for band in field.bands(LEVELS, colours)
                 ]
 
     return [seek, *add_rings(plot, tracks, sample, lambda rows, time: dataset.x[rows][:, pair])]

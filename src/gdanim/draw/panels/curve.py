@@ -8,12 +8,11 @@ from gdanim.dataset import Array
 from gdanim.draw.digits import Ticks, linear_ticks
 from gdanim.draw.marks import Stroke, joined
 from gdanim.draw.page import Box, Page, Seek
-from gdanim.draw.panels.points import Sample, add_rings
+from gdanim.draw.panels.points import Sample, add_rings, design_inputs
 from gdanim.draw.plot import Axis, Plot
 from gdanim.draw.tracks import Track
-from gdanim.maths.fit import Fit
 from gdanim.maths.network import sigmoid, softmax
-from gdanim.maths.plane import surround
+from gdanim.maths.plane import between, surround
 
 MOST_RESIDUALS = 200
 
@@ -37,12 +36,11 @@ def curve_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sample) 
     x, y = Axis(dataset.features[0]), Axis(label, _probability_ticks if count else linear_ticks)
     plot = Plot(page, cell, title, bounds, x, y, key=sample.key, notes=sample.notes, grid=True)
 
-    xs = np.linspace(*bounds[:, 0], 200)
+    xs = between(bounds[:, 0], 200)
     # Hundreds of residuals would be a solid wash.
     anchors = points[~sample.is_test][: None if alone and not count else 0]
     anchors = anchors[:: max(1, -(-len(anchors) // MOST_RESIDUALS))]
-    fits = [track.run.objective for track in tracks if isinstance(track.run.objective, Fit)]
-    inputs = {fit: fit.design(np.append(xs, anchors[:, 0])[:, None]) for fit in fits}
+    inputs = design_inputs(tracks, np.append(xs, anchors[:, 0])[:, None])
     residuals = page.move(Stroke(plot.space, theme.tint(tracks[0].colour, 0.4), 1.2))
     for mark in sample.marks(plot, points):
         (page.move if len(anchors) else page.still)(mark)
@@ -56,8 +54,8 @@ def curve_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sample) 
     ]
 
     def seek(time: int) -> None:
-        for track, fit, strokes in zip(tracks, fits, curves, strict=True):
-            outputs = fit.predict(track.thetas[track.index(time)], inputs[fit])
+        for track, strokes in zip(tracks, curves, strict=True):
+            outputs = track.predict(time, inputs)
             if count:
                 outputs = sigmoid(outputs) if len(outputs) == 1 else softmax(outputs, 0)[count == 2 :]
             reach = 1000 * np.ptp(bounds[:, 1])

@@ -13,9 +13,8 @@ from gdanim.draw.plot import BARE, Axis, Key, Plot
 from gdanim.draw.relief import Relief
 from gdanim.draw.theme import Theme
 from gdanim.draw.tracks import Track, by_label
-from gdanim.errors import UsageError
 from gdanim.maths.descent import momentum_share
-from gdanim.maths.plane import Plane, surround
+from gdanim.maths.plane import Plane, between, surround
 from gdanim.spec.settings import Spec
 
 Place = Callable[[Array], Array]  # points of the plane to points of the plot
@@ -43,7 +42,7 @@ def _curve_plot(page: Page, cell: Box, title: str, plane: Plane, key: Key) -> tu
     def place(xs: Array) -> Array:
         return np.c_[xs, plane.loss_at(xs)]  # type: ignore[no-any-return]
 
-    curve = place(np.linspace(*plane.bounds, 800))
+    curve = place(between(plane.bounds, 800))
     heights = curve[np.abs(curve[:, 1]) < 1e300, 1:]
     # A pole would flatten the rest of the curve.
     low, high = np.quantile(heights, [0.05, 0.95])
@@ -112,10 +111,6 @@ def landscape_panel(
 ) -> list[Seek]:
     theme = page.theme
     flat = {track: plane.project(track.thetas) for track in tracks}
-    if not np.isfinite(
-        plane.loss_at(np.random.RandomState(0).uniform(*plane.bounds, (99, len(plane.bounds.T))))
-    ).any():
-        raise UsageError("The surface has next to no finite values in this view. Choose another --window.")
     key = _key(theme, tracks, plane, spec.explain) if cell.width > 260 else ()
     place: Place = np.array
     if plane.bounds.shape[1] == 1:
@@ -126,7 +121,7 @@ def landscape_panel(
     else:
         plot = _contour_plot(page, cell, title, plane, key, true_angles=spec.explain)
     if plane.valley is not None:
-        floor = np.linspace(*plane.valley, 200)
+        floor = between(plane.valley, 200)
         page.still(Stroke(plot.space, theme.muted, 1.6, place(floor), dash=5))
 
     paths = {track: place(points) for track, points in flat.items()}

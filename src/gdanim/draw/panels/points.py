@@ -12,7 +12,7 @@ from gdanim.draw.page import Seek
 from gdanim.draw.plot import Key, Plot
 from gdanim.draw.theme import Theme, mix
 from gdanim.draw.tracks import Track
-from gdanim.maths.fit import sample_rows
+from gdanim.maths.fit import Fit, sample_rows
 
 MOST_POINTS = 600
 
@@ -81,6 +81,10 @@ class Sample:
             for hollow in (True, False)
             for label in range(max(1, len(self.dataset.classes)))
         ]
+
+
+def design_inputs(tracks: Sequence[Track], x: Array) -> dict[Fit, Array]:
+    return {fit: fit.design(x) for fit in {track.fit for track in tracks}}
 
 
 def add_rings(

@@ -8,24 +8,22 @@ import numpy as np
 from gdanim.dataset import Array
 from gdanim.draw.marks import Dot, Dots, Stroke
 from gdanim.draw.page import Box, Page, Seek
-from gdanim.draw.panels.points import Sample, add_rings
+from gdanim.draw.panels.points import Sample, add_rings, design_inputs
 from gdanim.draw.plot import Axis, Plot
 from gdanim.draw.tracks import Track, by_label
-from gdanim.maths.fit import Fit
 from gdanim.maths.plane import surround
 
 
 def predicted_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sample) -> list[Seek]:
     dataset, theme = sample.dataset, page.theme
     shown = [starts[0] for starts in by_label(tracks)]
-    fits = [track.run.objective for track in shown if isinstance(track.run.objective, Fit)]
-    inputs = {fit: fit.design(sample.x) for fit in fits}
+    inputs = design_inputs(shown, sample.x)
     across = surround(sample.y[:, None], 0.08)
-    ends = [
-        fit.predict(track.thetas[at], inputs[fit])[0] for track, fit in zip(shown, fits, strict=True) for at in (0, track.calm - 1)
-    ]
+    ends = [track.predict(track.times[at], inputs)[0] for track in shown for at in (0, track.calm - 1)]
     heights = np.concatenate([sample.y, *ends])
-    heights = heights[np.abs(heights - across.mean()) < 1.5 * np.ptp(across)]  # a far start may not squash the fit
+    heights = heights[
+        np.abs(heights - across.mean()) < 1.5 * np.ptp(across)
+    ]  # a far start may not squash the fit
     bounds = np.hstack([across, surround(heights[:, None], 0.08)])
     x, y = Axis(f"actual {dataset.target}"), Axis(f"predicted {dataset.target}")
     key = [(Dot("_", 13, None, theme.muted, 2), "perfect fit"), *sample.key]
@@ -44,18 +42,14 @@ def predicted_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Samp
         [page.move(Dots(plot.space, dot(track, hollow))) for hollow in (True, False)] for track in shown
     ]
 
-    def place(index: int, time: int, y: Array, design: Array) -> Array:
-        theta = shown[index].thetas[shown[index].index(time)]
-        return plot.masked(np.c_[y, fits[index].predict(theta, design)[0]])
-
     def seek(time: int) -> None:
-        for index, (test, train) in enumerate(clouds):
-            points = place(index, time, sample.y, inputs[fits[index]])
+        for track, (test, train) in zip(shown, clouds, strict=True):
+            points = plot.masked(np.c_[sample.y, track.predict(time, inputs)[0]])
             test.points, train.points = points[sample.is_test], points[~sample.is_test]
 
-    return [
-        seek,
-        *add_rings(
-            plot, tracks, sample, lambda rows, time: place(0, time, dataset.y[rows], fits[0].x[:, rows])
-        ),
-    ]
+    def place(rows: Array, time: int) -> Array:
+        return np.stack(
+            [dataset.y[rows], shown[0].predict(time, design_inputs(shown, dataset.x[rows]))[0]], 1
+        )
+
+    return [seek, *add_rings(plot, tracks, sample, place)]

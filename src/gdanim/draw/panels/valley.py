@@ -10,7 +10,7 @@ from gdanim.draw.page import Box, Page, Seek
 from gdanim.draw.plot import Axis, Plot
 from gdanim.draw.relief import Camera, relief_plot
 from gdanim.draw.theme import mix
-from gdanim.maths.plane import grid_points, surround
+from gdanim.maths.plane import between, grid_points, surround
 from gdanim.maths.ridge import RESAMPLE_NOISE, Sweep
 
 RINGS = 11
@@ -48,7 +48,7 @@ def valley_panel(page: Page, cell: Box, sweep: Sweep, in_relief: bool) -> list[S
     )
     noise = f" (+{RESAMPLE_NOISE:.0%} noise)" * ridge.singular
     key = [(solution_dot, "solution"), (resample_dot, f"resamples{noise}")]
-    xs, ys = np.linspace(*box, 56).T
+    xs, ys = between(box, 56).T
     along = grid_points(xs, ys) @ basis @ eigenvectors.T
     centres = ridge.coordinates(sweep.lambdas)[:, [-1, 0]]
     furthest = np.sqrt(gammas[1]) * np.linalg.norm(half) * (1 if len(names) == 2 else 0.8)

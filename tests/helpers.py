@@ -1,0 +1,100 @@
+"""Ways to run gdanim and to decode what it writes."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import imageio_ffmpeg
+import numpy as np
+import psutil
+import pytest
+
+from gdanim.api import pipeline
+
+ROOT = Path(__file__).parent.parent
+COMMAND = [sys.executable, "-W", "error", "-m", "gdanim"]
+SHORT = ["--size", "500x350", "--duration", "0.4", "--hold", "0"]
+QUICK = {"size": "500x350", "duration": 0.4, "hold": 0}
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, links or permissions")
+
+
+def reference(name):
+    return json.loads((ROOT / "tests" / "reference" / f"{name}.json").read_text())
+
+
+def cli(*arguments, env=None, **options):
+    command = [*COMMAND, *map(str, arguments)]
+    environment = os.environ | {"PYTHONUTF8": "1"} | (env or {})
+    return subprocess.run(
+        command, capture_output=True, encoding="utf-8", env=environment, timeout=300, **options
+    )
+
+
+def needs(available, what):
+    """CI has installed everything, so there a skip would hide a fault."""
+    if not available:
+        (pytest.fail if os.environ.get("GDANIM_ALL_TESTS") else pytest.skip)(f"needs {what}")
+
+
+def scene_of(clip):
+    with pipeline.computing():
+        return pipeline.build_scene(clip._result, clip._job.spec)
+
+
+def texts_of(scene, time=None):
+    """Everything written on a frame: the last, unless a time is given."""
+    scene.seek(scene.times[-1] if time is None else time)
+    return [
+        mark.get_text() if hasattr(mark, "get_text") else getattr(mark, "text", "")
+        for mark in scene.figure.artists
+    ]
+
+
+def decoded(path):
+    """Each frame of a video, as RGB."""
+    width, height = map(int, stream_of(path).split(", ")[-1].split("x"))
+    command = [
+        imageio_ffmpeg.get_ffmpeg_exe(),
+        "-v",
+        "error",
+        "-i",
+        f"file:{path}",
+        "-fps_mode",
+        "passthrough",
+    ]
+    with subprocess.Popen(
+        [*command, "-f", "rawvideo", "-pix_fmt", "rgb24", "-"], stdout=subprocess.PIPE
+    ) as process:
+        while frame := process.stdout.read(width * height * 3):
+            yield np.frombuffer(frame, np.uint8).reshape(height, width, 3)
+    assert process.returncode == 0
+
+
+def stream_of(path):
+    """What ffmpeg says of a video, up to its size."""
+
+    said = subprocess.run([imageio_ffmpeg.get_ffmpeg_exe(), "-i", f"file:{path}"], capture_output=True).stderr
+    return re.search(r"Video: (.*?, \d{3,}x\d{3,})", said.decode(errors="replace"))[1]
+
+
+def interrupt(arguments, send, encoders=1):
+    """Run until ffmpeg is at work, then signal. Returns the status, stderr and any surviving processes."""
+    process = psutil.Popen([*COMMAND, *arguments], stderr=subprocess.PIPE, text=True, start_new_session=True)
+    deadline = time.monotonic() + 120
+    while sum(path.stat().st_size > 0 for path in Path().rglob(".gdanim-*")) < encoders:
+        assert process.poll() is None and time.monotonic() < deadline
+        time.sleep(0.02)
+    children = process.children(recursive=True)
+    assert children
+    send(process.pid)
+    said = process.communicate(timeout=60)[1]
+    return process.returncode, said, [child for child in children if child.is_running()]
+
+
+def write_table(text, name="table.csv", encoding="utf-8"):
+    Path(name).write_bytes(text.encode(encoding))
+    return name

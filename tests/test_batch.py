@@ -1,0 +1,77 @@
+import os
+import shutil
+import signal
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from helpers import ROOT, cli, decoded, interrupt, posix_only, write_table
+
+from gdanim import UsageError
+from gdanim.api import batch
+
+GOOD = '[[job]]\nrender = "gd"\nout = "good.csv"\n'
+
+
+def test_a_stored_batch_file_still_runs_whole():
+    """tests/stored holds files as users wrote them for a release. Never edit one to make it pass."""
+    shutil.copytree(ROOT / "tests" / "stored", "course")
+    done = cli("batch", "course/first_release.toml", "--jobs", "2")
+    written = ["sgd.mp4", "out/own.csv", "out/own.png", "out/ravine.gif", "out/ridge.csv"]
+    assert done.returncode == 0 and sorted(map(Path, done.stdout.split())) == sorted(
+        Path("course", n) for n in written
+    )
+    frames = list(decoded("course/sgd.mp4"))
+    assert (len(frames), frames[0].shape) == (5, (350, 500, 3)) and frames[0][0, 0].max() < 50
+    assert pd.read_csv("course/out/own.csv").w1.iloc[-1] == pytest.approx(2)
+    assert pd.read_csv("course/out/ridge.csv")["lambda"].iloc[-1] == 10
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (GOOD + '[[job]]\nrender = "sgd"\nepoch = 3', "job 2: Unknown key 'epoch'. Did you mean epochs"),
+        (GOOD + '[[job]]\nrender = "sgd"\nout = "./good.csv"', "job 2.*job 1.*also writes"),
+        (GOOD + '[[job]]\nrender = "sgd"\ndata = "good.csv"', "job 1.*data being read"),
+        (GOOD + '[[job]]\nrender = "sgd"\nlr = -1', "job 2: --lr must be"),
+        (GOOD + '[[job]]\nrender = "sgd"\nsurface = "x +"', "job 2.*formula"),
+        (GOOD + '[[job]]\nrender = "sgd"\nridge = true', "job 2.*exactly one"),
+        (GOOD + "[[job]]\nridge = true\nlr = 1", "does not apply to ridge"),
+        (GOOD + "[[job]]\nridge = true\nshow = true", "unattended"),
+        ('[defaults]\nthem = "dark"\n' + GOOD, "defaults.*Did you mean theme"),
+        ('[[jobs]]\nrender = "gd"', "Did you mean job"),
+        ('[job]\nrender = "gd"', r"\[\[job\]\]"),
+        ("[[job]]\nrender = gd", "not valid TOML.*line 2"),
+    ],
+)
+def test_every_job_is_checked_first(text, message):
+    with pytest.raises(UsageError, match=message):
+        batch.checked_jobs(Path(write_table(text, "a.toml")))
+
+
+def test_a_file_saved_by_notepad():
+    assert len(batch.checked_jobs(Path(write_table(GOOD.replace("\n", "\r\n"), "a.toml", "utf-8-sig")))) == 1
+
+
+def test_a_failed_job_does_not_stop_the_others():
+    write_table('[[job]]\nrender = "sgd"\ntarget = "nothing"\n' + GOOD, "a.toml")
+    done = cli("batch", "a.toml", "--jobs", "1")
+    assert (done.returncode, done.stdout) == (1, "good.csv\n")
+    assert "job 1 (sgd.mp4): --target" in done.stderr and "1 of 2 jobs failed" in done.stderr
+
+
+def test_workers_can_be_spawned_as_on_windows_and_macos(monkeypatch):
+    monkeypatch.setattr(batch, "_context", lambda jobs: batch.multiprocessing.get_context("spawn"))
+    ((_, report),) = batch.run_jobs(batch.checked_jobs(Path(write_table(GOOD, "a.toml"))), 2)
+    assert len(pd.read_csv(report.files[0])) == 100
+
+
+@posix_only
+@pytest.mark.parametrize("send", ["killpg", "kill"])
+def test_ctrl_c_leaves_nothing_behind(send):
+    jobs = "".join(f'[[job]]\nrender = "{name}"\n' for name in ("gd", "sgd", "msgd"))
+    write_table("[defaults]\nduration = 600\n" + jobs, "a.toml")
+    status, said, survivors = interrupt(
+        ["batch", "a.toml", "-j", "2"], lambda pid: getattr(os, send)(pid, signal.SIGINT), 2
+    )
+    assert (status, survivors, os.listdir()) == (130, [], ["a.toml"]) and "Traceback" not in said

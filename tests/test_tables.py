@@ -1,0 +1,273 @@
+"""Tables as people save and type them."""
+
+import os
+import random
+import zipfile
+from contextlib import suppress
+from importlib import resources
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from helpers import cli, write_table
+from numpy.testing import assert_array_equal
+
+import gdanim
+from gdanim import UsageError
+from gdanim.data.load import load_dataset
+from gdanim.spec.job import make_job
+
+X = np.array([[1.5, 20.25], [2.5, 10.5], [-3.5, 40.75], [4.0, 1200.5], [5.5, 7.0], [0.5, 9.25]] * 4)
+KINDS = ["cat", "dog"] * 12
+ROWS = [[str(a), str(b), kind] for (a, b), kind in zip(X.tolist(), KINDS, strict=True)]
+HEADER = ["width", "mass", "kind"]
+
+
+def table(separator=",", header=HEADER, rows=ROWS, end="\n"):
+    return "".join(separator.join(row) + end for row in ([header] if header else []) + rows)
+
+
+def with_cell(row, column, value, rows=ROWS):
+    changed = [list(each) for each in rows]
+    changed[row][column] = value
+    return changed
+
+
+def load(data, **options):
+    return load_dataset(make_job("render", ["gd"], {"data": data, **options}))
+
+
+def numbered(first=1):
+    return [[str(number), *row] for number, row in enumerate(ROWS, first)]
+
+
+SAME = {
+    "clean": table(),
+    "no header": table(header=None) + "\n",
+    "tabs": table("\t"),
+    "semicolons": table(";"),
+    "decimal commas": table(";").replace(".", ","),
+    "quoted decimal commas": table(rows=[[f'"{cell}"'.replace(".", ",") for cell in row] for row in ROWS]),
+    "thousands": table().replace("1200.5", '"1,200.5"'),
+    "european thousands": table(";").replace(".", ",").replace("1200,5", "1.200,5"),
+    "single spaces": table(" "),
+    "aligned": table("", [n.rjust(9) for n in HEADER], [[cell.rjust(9) for cell in row] for row in ROWS]),
+    "aligned with spaced names": table("    ", ["body width", "body mass", "kind"]),
+    "markdown": "| width | mass | kind |\n|---|---|---|\n" + table(" | ", None, [["", *r, ""] for r in ROWS]),
+    "windows": "\ufeff" + table(end="\r\n"),
+    "old mac": table(end="\r"),
+    "spaces after commas": table(", "),
+    "trailing commas": table(end=",\n"),
+    "title": "Pets, measured\n\n" + table(),
+    "padded title": "Pets,,\n,,\n" + table() + ",,\n,,\n",
+    "title and no header": "Pets\n" + table(header=None),
+    "export details": "Exported,2024-01-05\nRows,24\n\n" + table(),
+    "excel hint": "sep=;\n" + table(";"),
+    "comments": "# by the vet\n# second visit\n" + table() + "# end\n",
+    "numpy header": "# " + table(" "),
+    "units row": table(rows=[["(cm)", "(g)", ""], *ROWS]),
+    "empty rows": table(end="\n\n"),
+    "total row": table() + "42,5153,Total\n",
+    "kaggle id": table(header=["Id", *HEADER], rows=numbered()),
+    "pandas index": table(header=["", *HEADER], rows=numbered(0)),
+    "r row names": table(" ", rows=numbered()),
+    "row numbers and no header": table(header=None, rows=numbered()),
+    "pandas default header": table(header=["0", "1", "2"]),
+    "constant column": table(header=["site", *HEADER], rows=[["7", *row] for row in ROWS]),
+    "remarks": table(header=[*HEADER, "Remarks"], rows=[[*row, "fine"] for row in ROWS]),
+    "units in cells": table(rows=[[f"{a} cm", f"${b}", kind] for a, b, kind in ROWS]),
+    "typeset": table().replace("-", "−").replace("2.5", "２.５"),
+    "class spellings": table(rows=with_cell(0, 2, "Cat ", with_cell(1, 2, " DOG"))),
+}
+
+
+@pytest.mark.parametrize("text", SAME.values(), ids=SAME)
+def test_ordinary_forms_read_like_the_clean_file(text):
+    dataset = load(write_table(text))
+    assert_array_equal(dataset.x, X)
+    assert [dataset.classes[label] for label in dataset.y] == KINDS
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("utf-8", "花弁の幅 花弁の長さ 品種 あやめ かきつばた"),
+        ("utf-16", "largeur masse espèce chèvre éléphant"),
+        ("cp932", "花弁の幅 花弁の長さ 品種 あやめ かきつばた"),
+        ("gbk", "密度 含糖率 好瓜 不是好的 是好的"),
+        ("cp1252", "Größe Gewicht Tierart Bär Löwe"),
+    ],
+)
+def test_encodings(encoding, words):
+    *names, first, second = words.split()
+    text = table(header=names).replace("cat", first).replace("dog", second)
+    for options in ({"encoding": encoding}, {}):
+        dataset = load(write_table(text, encoding=encoding), **options)
+        assert [*dataset.features, dataset.target, *dataset.classes] == words.split()
+    assert ("--encoding" in "".join(dataset.notes)) != encoding.startswith("utf")
+
+
+REFUSED = {
+    "empty": ("", {}, "is empty"),
+    "header only": ("a,b\n", {}, "no rows"),
+    "one column": ("a\n1\n2\n", {}, "two columns"),
+    "one class": (table().replace("dog", "cat"), {}, "only one class"),
+    "missing column": (table(), {"target": "age"}, "no column 'age'.*width, mass, kind"),
+    "text feature": (table(), {"features": "kind", "target": "mass"}, "holds text"),
+    "target as feature": (table(), {"features": "1,2", "target": "mass"}, "is the target"),
+    "constant feature": (SAME["constant column"], {"features": "site,mass"}, "'site' is constant"),
+    "stray text": ("Pets\n\n" + table(rows=with_cell(2, 1, "heavy")), {}, "line 6, column 'mass': 'heavy'"),
+    "stray text in row one": (table(header=None, rows=with_cell(0, 1, "c. 20")), {}, "line 1.*'c. 20'"),
+    "infinity": (table(rows=with_cell(2, 1, "inf")), {}, "line 4.*too large"),
+    "long row": (table(rows=with_cell(4, 2, "cat,9")), {}, "line 6, column 4: '9'"),
+    "late long row": (table(rows=ROWS * 20) + "1,2,cat,8,9,10\n", {}, "line 482, column 4: '8'"),
+    "short aligned row": (table(" ", rows=with_cell(3, 0, "")), {}, "line 5 has 2 of 3"),
+    "open quote": (table(rows=ROWS * 20) + '1,"2,cat\n3,4,dog', {}, "line 482.*quotation"),
+    "ambiguous comma": ("a\tb\n1,234\t1\n2,345\t4\n3,456\t2\n", {}, "decimal or a thousands"),
+    "misspelt class": (table(rows=with_cell(0, 2, "catt")), {}, "line 2.*'catt' looks like a slip"),
+    "many classes": (
+        "x,who\n" + "".join(f"{n % 7},n{n}\n" for n in range(300)),
+        {"target": "who"},
+        "20 classes",
+    ),
+    "unclear target": ("age,sex,pay\n" + "31,f,10\n45,m,14\n" * 3, {}, "--target: age, sex, pay"),
+    "twin names": (table(header=["a", "a", "kind"]), {"features": "a"}, "--features 1 or 2"),
+    "unknown class": (table(), {"classes": "cat,cow"}, "no class 'cow'.*cat, dog"),
+    "text for regression": (table(), {"model": "linear"}, "holds text"),
+    "wrong encoding": (table(header=["é", "b", "c"]), {"encoding": "ascii"}, "--encoding"),
+    "sheet of text": (table(), {"sheet": "1"}, "is for workbooks"),
+    "too wide": ("1," * 1001 + "1\n" + "2," * 1001 + "2\n", {}, "1,000 columns"),
+    "too long": ("1,2\n" * 5_000_002, {}, "5,000,000 rows"),
+}
+
+
+@pytest.mark.parametrize("case", REFUSED)
+def test_refusals_name_the_cause(case):
+    text, options, message = REFUSED[case]
+    with pytest.raises(UsageError, match=message):
+        load(write_table(text), **options)
+
+
+@pytest.mark.parametrize("gap", ["", "NA", "?", "n/a"])
+def test_gaps_drop_rows_only_for_columns_in_use(gap):
+    name = write_table(table(rows=with_cell(0, 1, gap)))
+    assert len(load(name).y) == 23 and "dropped 1 row with a gap in mass" in load(name).notes
+    assert len(load(name, features="width").y) == 24
+
+
+@pytest.mark.parametrize("word", ["None", "NA"])
+def test_a_class_named_like_a_gap_is_kept(word):
+    assert load(write_table(table().replace("dog", word))).classes == (word, "cat")
+
+
+def test_a_rare_na_among_classes_is_a_gap_and_is_said():
+    dataset = load(write_table(table(rows=with_cell(0, 2, "NA"))))
+    assert (dataset.classes, len(dataset.y)) == (("cat", "dog"), 23)
+    assert "took 'NA' in kind as missing" in dataset.notes
+
+
+def test_short_labels_that_differ_in_case_stay_apart():
+    assert load(write_table(table().replace("cat", "AA").replace("dog", "Aa"))).classes == ("AA", "Aa")
+
+
+@pytest.mark.parametrize(
+    ("values", "options", "classes"),
+    [(2, {}, 2), (5, {}, 5), (6, {}, 0), (6, {"model": "softmax"}, 6), (3, {"model": "linear"}, 0)],
+)
+def test_when_a_number_is_a_class(values, options, classes):
+    assert len(load((X, np.arange(24) % values), **options).classes) == classes
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "row", "target"),
+    [
+        ("birds.csv", "species,island,bill,year", "{kind},{kind}s,{a},{b}", "species"),
+        ("ship.csv", "survived,fare,class,alone", "{bit},{a},{kind},{kind}", "survived"),
+        ("auto-mpg.csv", "mpg,weight,name", "{a},{b},car {n}", "mpg"),
+        ("points.csv", "y,x,kind", "{a},{b},{kind}", "kind"),
+    ],
+)
+def test_choice_of_target(name, header, row, target):
+    lines = [row.format(a=a, b=b, kind=kind, n=n, bit=n % 2) for n, (a, b, kind) in enumerate(ROWS)]
+    assert load(write_table("\n".join([header, *lines]), name)).target == target
+
+
+def test_columns_and_classes_by_name_or_position():
+    dataset = load(write_table(table()), features=" MASS ,1", target="3", classes="dog,cat")
+    assert (dataset.features, dataset.classes) == (("mass", "width"), ("dog", "cat"))
+    assert list(dataset.y[:2]) == [1, 0]
+
+
+def test_iris_layouts_give_the_same_numbers():
+    iris = pd.read_csv(resources.files("gdanim.data") / "iris.csv")
+    iris.to_csv("pandas.csv")
+    iris.to_csv("uci.data", header=False, index=False)
+    iris.set_axis(iris.index + 1).to_csv("kaggle.csv", index_label="Id")
+    iris.to_excel("iris.xlsx", index=False, startrow=2, startcol=1)
+    wanted = gdanim.render("msgd", data=iris).history
+    for name in os.listdir():
+        pd.testing.assert_frame_equal(gdanim.render("msgd", data=name).history, wanted, check_exact=True)
+
+
+def test_stdin():
+    assert cli("render", "gd", "--data", "-", "-o", "piped.csv", input=table()).returncode == 0
+    assert (
+        gdanim.render("gd", data=write_table(table())).save("file.csv").read_text()
+        == Path("piped.csv").read_text()
+    )
+
+
+def test_workbook_sheets():
+    book = openpyxl.Workbook()
+    book.active.append(["About this file"])
+    for name, rows in (("2023", ROWS), ("2024", ROWS[:10])):
+        sheet = book.create_sheet(name)
+        for row in [HEADER, *rows]:
+            sheet.append(row)
+        book.save(f"{name}.xlsx")
+    assert len(load("2023.xlsx").y) == 24
+    assert len(load("2024.xlsx", sheet="2024").y) == len(load("2024.xlsx", sheet=3).y) == 10
+    with pytest.raises(UsageError, match="--sheet: 2023, 2024"):
+        load("2024.xlsx")
+    sheet["XFD1000000"] = 1
+    book.save("sparse.xlsx")
+    with pytest.raises(UsageError, match="50,000,000 cells"):
+        load("sparse.xlsx")
+
+
+def test_files_that_are_not_tables():
+    with zipfile.ZipFile("other.xlsx", "w") as archive:
+        archive.writestr("a.txt", "hello")
+    Path("noise.csv").write_bytes(random.Random(0).randbytes(5000))
+    with Path("huge.csv").open("wb") as file:
+        file.truncate(500_000_001)
+    cases = {
+        "other.xlsx": "as a workbook",
+        "noise.csv": "not text",
+        "huge.csv": "bytes",
+        ".": "Cannot read",
+        "iros": "iris",
+    }
+    for name, message in cases.items():
+        with pytest.raises(UsageError, match=message):
+            load(name)
+
+
+def test_damaged_tables_load_or_are_refused():
+    chance, loaded = random.Random(0), 0
+    for _ in range(int(os.environ.get("GDANIM_FUZZ", "300"))):
+        text = chance.choice(list(SAME.values()))[: chance.choice([30, 80, 2000])]
+        for _ in range(chance.randint(1, 4)):
+            at = chance.randrange(len(text) + 1)
+            text = (
+                text[:at]
+                + chance.choice([*',;\t\n" #.-e0\0é', "NA", "\n\n"])
+                + text[at + chance.randint(0, 3) :]
+            )
+        with suppress(UsageError):
+            dataset = load(write_table(text))
+            assert np.isfinite(dataset.x).all() and np.isfinite(dataset.y).all()
+            loaded += 1
+    assert loaded

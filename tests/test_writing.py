@@ -1,0 +1,253 @@
+"""Every format is decoded again, and no failure may leave a partial file or harm an old one."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+from xml.etree import ElementTree
+
+import imageio.v3 as imageio
+import numpy as np
+import pandas as pd
+import psutil
+import pypdf
+import pytest
+from helpers import (
+    COMMAND,
+    QUICK,
+    SHORT,
+    cli,
+    decoded,
+    interrupt,
+    posix_only,
+    scene_of,
+    stream_of,
+    write_table,
+)
+from PIL import Image, ImageSequence
+
+import gdanim
+from gdanim import GdanimError, UsageError
+
+
+def psnr(frames, scene):
+    pairs = zip(frames, scene.times, strict=True)
+    errors = [
+        np.square(frame - scene.pixels(time)[..., :3].astype(np.float32)).mean() for frame, time in pairs
+    ]
+    return 10 * np.log10(255**2 / np.mean(errors))
+
+
+def delays(path):
+    with Image.open(path) as gif:
+        return [frame.info["duration"] for frame in ImageSequence.Iterator(gif)]
+
+
+@pytest.mark.parametrize(("name", "most_bytes"), [("a.mp4", 1e6), ("a.gif", 3.5e6), ("a.webm", 1.5e6)])
+def test_the_default_clip_is_small_and_faithful(name, most_bytes):
+    clip = gdanim.render("sgd", out=name)
+    assert Path(name).stat().st_size < most_bytes
+    scene = scene_of(clip)
+    assert len(scene.times) == 338 and psnr(decoded(name), scene) >= 36
+
+
+def test_mp4_plays_everywhere():
+    raw = gdanim.render("gd", **QUICK).save("a.mp4").read_bytes()
+    assert stream_of("a.mp4").startswith("h264 (High)") and "yuv420p(tv, bt709" in stream_of("a.mp4")
+    assert raw.index(b"moov") < raw.index(b"mdat")
+
+
+@pytest.mark.parametrize("size", ["500x350", "1920x1080", "820x700", "853x481"])
+def test_sizes_are_exact(size):
+    width, height = map(int, size.split("x"))
+    clip = gdanim.render("gd", **QUICK | {"size": size}, out=["a.mp4", "a.webm", "a.gif", "a.png"])
+    assert imageio.imread("a.png").shape[:2] == list(decoded("a.gif"))[-1].shape[:2] == (height, width)
+    for name in ("a.mp4", "a.webm"):
+        assert stream_of(name).endswith(f"{width + width % 2}x{height + height % 2}")
+    assert ("rounded up to 854x482" in repr(clip)) == (width == 853)
+
+
+@pytest.mark.parametrize("fps", [7, 25, 30, 60])
+def test_gif_timing(fps):
+    gdanim.render("gd", size="500x350", duration=1.5, hold=0.5, fps=fps, out="a.gif")
+    assert sum(delays("a.gif")) == pytest.approx(2000, abs=20) and min(delays("a.gif")) >= 20
+
+
+def test_gif_keeps_still_areas_and_late_colours():
+    clip = gdanim.compare("gd:lr=0.1", "gd:lr=0.51", surface="ravine", duration=2, hold=0, out="a.gif")
+    frames, scene = np.array(list(decoded("a.gif"))), scene_of(clip)
+    drawn = np.array([scene.pixels(time)[..., :3] for time in scene.times])
+    still = (drawn == drawn[0]).all(axis=(0, 3))
+    assert (frames[:, still] == frames[0, still]).all()
+    alert = (drawn[-1] == [0xB3, 0x26, 0x1E]).all(-1)
+    assert alert.any() and np.abs(frames[-1][alert] - drawn[-1][alert].astype(int)).max() < 25
+
+
+@posix_only
+@pytest.mark.parametrize(
+    "name", ["-a.mp4", "run-12:30.mp4", "100%d.gif", "A.GIF", "new/深い/a b.webm", "x" * 250 + ".mp4"]
+)
+def test_awkward_names_are_kept(name):
+    done = cli("render", "gd", *SHORT, f"--out={name}", umask=0o027)
+    assert done.stdout == name + "\n"
+    assert [str(path) for path in Path().rglob("*") if path.is_file()] == [name]
+    assert len(list(decoded(name))) == 10 and Path(name).stat().st_mode & 0o777 == 0o640
+
+
+@posix_only
+def test_overwriting_keeps_links_and_permissions():
+    Path("real.csv").touch(0o600)
+    Path("link.csv").symlink_to("real.csv")
+    gdanim.render("gd", out="link.csv")
+    assert Path("link.csv").is_symlink() and len(pd.read_csv("real.csv")) == 100
+    assert Path("real.csv").stat().st_mode & 0o777 == 0o600
+
+
+@posix_only
+@pytest.mark.parametrize("name", ["old.mp4", "old.gif"])
+@pytest.mark.parametrize("script", ["cat >/dev/null; exit 1", "cat >/dev/null", "exit 1", None])
+def test_a_failing_encoder_changes_nothing(script, name, tmp_path_factory):
+    stub = tmp_path_factory.mktemp("bin") / "ffmpeg"
+    if script:
+        stub.write_text(f"#!/bin/sh\n{script}\n")
+        stub.chmod(0o755)
+    Path(name).write_text("old")
+    done = cli("render", "gd", *SHORT, "-o", "new/a.csv", "-o", name, env={"IMAGEIO_FFMPEG_EXE": str(stub)})
+    assert (
+        (done.returncode, done.stdout) == (1, "")
+        and "ffmpeg" in done.stderr
+        and "Traceback" not in done.stderr
+    )
+    assert os.listdir() == [name] and Path(name).read_text() == "old"
+
+
+@posix_only
+@pytest.mark.parametrize("name", ["old.mp4", "old.png", "old.csv", "old.pdf"])
+def test_a_full_disk_changes_nothing(name):
+    import resource
+
+    Path(name).write_text("old")
+    done = cli(
+        "render",
+        "gd",
+        *SHORT,
+        "-o",
+        name,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000)),
+        env={"PYTHONDONTWRITEBYTECODE": "1"},
+    )
+    assert done.returncode == 1 and "Traceback" not in done.stderr
+    assert os.listdir() == [name] and Path(name).read_text() == "old"
+
+
+@posix_only
+@pytest.mark.parametrize("how", ["ctrl-c", "terminate"])
+def test_an_interruption_changes_nothing(how):
+    Path("old.mp4").write_text("old")
+    send = (
+        (lambda pid: os.killpg(pid, signal.SIGINT))
+        if how == "ctrl-c"
+        else (lambda pid: os.kill(pid, signal.SIGTERM))
+    )
+    status, said, survivors = interrupt(["render", "sgd", "--duration", "600", "-o", "old.mp4"], send)
+    assert (status, survivors) == (130, []) and "Traceback" not in said
+    assert os.listdir() == ["old.mp4"] and Path("old.mp4").read_text() == "old"
+
+
+@posix_only
+def test_the_data_file_is_never_overwritten():
+    text = "x,y\n1,2\n2,3\n4,9\n"
+    write_table(text, "d.csv")
+    os.link("d.csv", "twin.csv")
+    for target in ("d.csv", "twin.csv", "sub/../d.csv"):
+        with pytest.raises(UsageError, match="data being read"):
+            gdanim.render("gd", data="d.csv").save(target)
+    with Path("d.csv").open() as piped:
+        assert cli("render", "gd", "--data", "-", "--out", "d.csv", stdin=piped).returncode == 2
+    assert Path("d.csv").read_text() == text
+
+
+@pytest.mark.parametrize(
+    ("out", "message"),
+    [
+        ("dir.mp4", "is a folder"),
+        ("file/a.mp4", "not a folder"),
+        ("a.avi", "format"),
+        (["a.gif", "./a.gif"], "twice"),
+    ],
+)
+def test_bad_targets(out, message):
+    Path("dir.mp4").mkdir()
+    Path("file").touch()
+    with pytest.raises(UsageError, match=message):
+        gdanim.render("gd", out=out)
+
+
+def test_stills_show_the_steps_asked_for():
+    clip = gdanim.render("sgd", size="500x350", steps=5000)
+    strip = imageio.imread(clip.save("a.png", at="0,7,last"))
+    scene = scene_of(clip)
+    assert (strip == np.hstack([scene.pixels(time)[..., :3] for time in (0, 7, 5000)])).all()
+    pages = pypdf.PdfReader(clip.save("a.pdf", at=[0, 7, "last"])).pages
+    for page, step in zip(pages, (0, 7, 5000), strict=True):
+        assert f"{step}/5000" in page.extract_text() and not page.images
+    with pytest.raises(UsageError, match="past the end"):
+        clip.save("a.png", at=[5001])
+
+
+def test_svg_is_vector_and_holds_text_as_text():
+    svg = ElementTree.parse(
+        gdanim.render("sgd", title="<script>--></svg>&").save("a.svg", at="0,last")
+    ).getroot()
+    tags = [element.tag.split("}")[1] for element in svg.iter()]
+    ids = [element.get("id") for element in svg.iter() if element.get("id")]
+    assert (svg.get("width"), tags.count("svg")) == ("2560", 3) and tags.count("path") > 100
+    assert not {"image", "script"} & set(tags) and len(ids) == len(set(ids))
+
+
+def test_csv_is_exact_and_safe_in_a_spreadsheet():
+    clip = gdanim.replay({"=1+1": [[0.1, 1 / 3], [0, 0]]}, surface="bowl", out="a.csv")
+    table = pd.read_csv("a.csv")
+    assert list(table.run) == ["'=1+1"] * 2 and table.drop(columns="run").equals(
+        clip.history.drop(columns="run")
+    )
+
+
+@pytest.mark.parametrize(("name", "budget"), [("a.gif", 1_000_000), ("a.mp4", 400_000)])
+def test_max_size_fits_and_says_how(name, budget):
+    clip = gdanim.render("sgd", max_size=budget, out=name)
+    assert 0.6 * budget < Path(name).stat().st_size <= budget and "fits --max-size with" in repr(clip)
+    assert list(decoded(name))[-1].shape[1] >= 800
+    assert name != "a.gif" or sum(delays(name)) == pytest.approx(13_500, abs=100)
+
+
+def test_an_impossible_budget_writes_nothing():
+    with pytest.raises(GdanimError, match="nothing was written"):
+        gdanim.render("sgd", **QUICK, max_size="2KB", out=["a.csv", "a.gif"])
+    assert not os.listdir()
+
+
+def test_the_page_is_little_larger_than_its_video():
+    gdanim.render("gd", out=["a.html", "a.mp4"])
+    assert Path("a.html").stat().st_size <= 1.5 * Path("a.mp4").stat().st_size
+
+
+def peak_memory(*arguments):
+    process, peak = psutil.Popen([*COMMAND, "render", "sgd", "-q", *arguments], stdout=subprocess.DEVNULL), 0
+    while process.poll() is None:
+        try:
+            peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children())))
+        except psutil.Error:
+            continue
+        time.sleep(0.05)
+    assert process.returncode == 0
+    return peak
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's memory figures")
+@pytest.mark.parametrize("name", ["a.mp4", "a.gif"])
+def test_memory_does_not_grow_with_the_duration(name):
+    short, long = (peak_memory("-o", name, "--duration", seconds) for seconds in ("12", "120"))
+    assert short < 400e6 and long < 1.2 * short
