@@ -35,11 +35,11 @@ def _as_shown(cell: object) -> object:
 def table_from_workbook(raw: bytes, name: str, sheet: str | None) -> Table:
     try:
         _check_size(raw)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(raw), load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
         names = book.sheet_names
         if sheet is not None:
             names = [names[position_of(sheet, names, "sheet", "--sheet")]]
-        sheets = [book.get_sheet_by_name(each) for each in names]
+        sheets = [book.get_sheet_by_name(each, load_merged_cells=False) for each in names]
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise UsageError(f"{name} cannot be read as a workbook ({error}). Save it as xlsx or CSV.") from None
     tables = [each for each in sheets if each.width > 1 and each.height > 2] or sheets[:1]

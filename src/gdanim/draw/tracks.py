@@ -50,7 +50,7 @@ class Track:
 
     def has_met_fate(self, time: int) -> bool:
         fate = self.run.fate
-        return fate is not None and self.step(time) >= min(fate.step, self.steps[-1])
+        return fate is not None and self.step(time) >= min(fate.step, int(self.steps[-1]))
 
     def head(self, theme: Theme) -> Dot:
         return Dot(self.marker, 13, self.colour, theme.paper, 1.5)

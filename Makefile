@@ -1,0 +1,45 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+
+.PHONY: demo test lint docs bench bench-all check-install check-lowest
+
+demo: $(VENV)/has-run
+	$(BIN)/gdanim render sgd --out sgd.mp4
+
+test: $(VENV)/has-test
+	$(BIN)/python -m pytest -q -n 2
+
+lint: $(VENV)/has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: $(VENV)/has-run
+	$(BIN)/python docs/generate.py --media
+
+bench: $(VENV)/has-test
+	$(BIN)/python benchmarks/run.py $(PARTS)
+
+# The parallel baseline needs PyTorch, several gigabytes of it, so it has an environment of its own.
+bench-all: $(VENV)/has-test
+	$(PYTHON) -m venv $(VENV)/parallel
+	$(VENV)/parallel/bin/python -m pip install -q pandas imageio-ffmpeg parallel-matplotlib-animation
+	$(BIN)/python benchmarks/run.py --parallel-python $(VENV)/parallel/bin/python $(PARTS)
+
+check-install:
+	PYTHON=$(PYTHON) bash .ci/check-install
+
+check-lowest:
+	PYTHON=$(PYTHON) bash .ci/check-lowest
+
+$(VENV)/has-run: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install -q -e .
+	$(BIN)/python -m compileall -q src
+	touch $@
+
+$(VENV)/has-%: $(VENV)/has-run
+	$(BIN)/python -m pip install -q -e ".[$*]"
+	touch $@

@@ -1,0 +1,218 @@
+"""Time whole processes, and print Markdown tables of ratios taken within this one run."""
+
+import argparse
+import compileall
+import json
+import os
+import platform
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import chdir, suppress
+from functools import cache
+from pathlib import Path
+
+import psutil
+from cases import GROWTH, PAST_LIMITS, SCENES, make_table
+
+import gdanim
+from gdanim.api import pipeline
+from gdanim.spec.settings import flag
+
+BASELINE = str(Path(__file__).resolve().with_name("baseline.py"))
+GDANIM = [sys.executable, "-m", "gdanim"]
+
+
+def seconds(*commands, status=0, **options):
+    began = time.perf_counter()
+    for command in commands:
+        done = subprocess.run(command, capture_output=True, text=True, **options)
+        if done.returncode != status:
+            sys.exit(f"{command} exited with {done.returncode}:\n{done.stderr}")
+    return time.perf_counter() - began
+
+
+def median(*commands, repeats=5):
+    return statistics.median(seconds(*commands) for _ in range(repeats))
+
+
+def peak_megabytes(command):
+    """Of the process and its children together. Sampling costs time, so it gets a run of its own."""
+    process, peak = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL), 0
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(True))))
+        time.sleep(0.01)
+    return peak / 1e6
+
+
+def table(*header):
+    print("\n| " + " | ".join(header) + " |\n|---" + "|--:" * (len(header) - 1) + "|")
+
+
+def row(*cells):
+    print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def ensure(data):
+    if str(data).endswith((".csv", ".xlsx")) and not Path(data).exists():
+        make_table(Path(data))
+
+
+def words(head, options):
+    flags = ([flag(name)] if value is True else [flag(name), str(value)] for name, value in options.items())
+    return head.split() + [word for pair in flags for word in pair]
+
+
+def by_cli(head, options):
+    ensure(options.get("data"))
+    return GDANIM + words(head, options)
+
+
+def by_python(head, options):
+    command, *runs = head.split()
+    return [
+        sys.executable,
+        "-c",
+        f"import gdanim; gdanim.{command}(*{runs}, **{ ({'out': 'a.mp4'} | options) })",
+    ]
+
+
+def by_batch(*jobs):
+    lines = []
+    for head, options in jobs:
+        command, *runs = head.split()
+        job = {command: {"render": "".join(runs), "compare": runs, "ridge": True}[command]} | options
+        lines += ["[[job]]", *(f"{key} = {json.dumps(value)}" for key, value in job.items())]
+    Path("jobs.toml").write_text("\n".join(lines))
+    return [*GDANIM, "batch", "jobs.toml"]
+
+
+@cache
+def default_clip():
+    return median(by_cli("render sgd", {}))
+
+
+def headline(parallel_python):
+    ours = {kind: median(by_cli("render sgd", {"hold": 0, "out": f"a.{kind}"})) for kind in ("mp4", "gif")}
+    table("Baseline", "Its time", "gdanim", "Ratio", "Target")
+    for recipe, kind, target in (
+        ("blit", "mp4", 3),
+        ("parallel", "mp4", 8),
+        ("save", "mp4", 17),
+        ("save", "gif", 15),
+    ):
+        python = parallel_python if recipe == "parallel" else sys.executable
+        if not python:
+            row("`parallel`, mp4", "needs `make bench-all`", "", "", f"{target}x")
+            continue
+        theirs = median([python, BASELINE, recipe, f"b.{kind}"], repeats=5 if recipe == "blit" else 1)
+        row(
+            f"`{recipe}`, {kind}",
+            f"{theirs:.1f} s",
+            f"{ours[kind]:.2f} s",
+            f"{theirs / ours[kind]:.1f}x",
+            f"{target}x",
+        )
+
+
+def scenes():
+    print(f"\nThe default clip takes {default_clip():.2f} s.")
+    table("Command", "CLI", "Python", "Batch", "At most")
+    for head, options, most in SCENES:
+        commands = by_cli(head, options), by_python(head, options), by_batch((head, options))
+        shown = " ".join(word if len(word) < 40 else "…" for word in words(head, options))
+        row(f"`{shown}`", *(f"{seconds(each) / default_clip():.2f}" for each in commands), str(most or ""))
+
+
+def growth():
+    table("Input", "Values", "Times the default clip")
+    for name, steps in GROWTH.items():
+        values = (str(next(iter(options.values()))).removesuffix(".csv") for _, options in steps)
+        row(
+            name,
+            ", ".join(values),
+            ", ".join(f"{seconds(by_cli(*step)) / default_clip():.2f}" for step in steps),
+        )
+
+
+def frames():
+    table("Drawing one frame", "First tenth", "Last tenth")
+    for options in ({}, {"steps": 100_000}, {"data": "1000x2.csv"}, {"data": "1000000x2.csv"}):
+        ensure(options.get("data"))
+        clip = gdanim.render("sgd", hold=0, **options)
+        with pipeline.computing():
+            scene = pipeline.build_scene(clip._result, clip._job.spec)
+        scene.pixels(0)
+        costs = []
+        for moment in scene.times:
+            began = time.perf_counter()
+            scene.seek(moment)
+            scene.figure.canvas.draw_idle()
+            costs.append(1000 * (time.perf_counter() - began))
+        row(
+            f"`{' '.join(words('render sgd', options))}`",
+            *(f"{statistics.mean(part):.1f} ms" for part in (costs[1:31], costs[-30:])),
+        )
+
+
+def sharing():
+    table("Shared work", "Separately", "Together", "Ratio")
+    jobs = [(f"render {name}", {}) for name in ("gd", "sgd", "msgd")]
+    outs = [by_cli("render sgd", {"out": name}) for name in ("a.mp4", "a.gif")]
+    for name, apart, together in (
+        ("A batch of gd, sgd and msgd", [by_cli(*job) for job in jobs], by_batch(*jobs)),
+        ("`--out a.mp4 --out a.gif`", outs, [*outs[0], "--out", "a.gif"]),
+    ):
+        slow, quick = median(*apart), median(together)
+        row(name, f"{slow:.2f} s", f"{quick:.2f} s", f"{slow / quick:.2f}x")
+
+
+def memory():
+    table("Peak memory with ffmpeg", "MB")
+    cases = [{"out": f"a.{kind}", "duration": length} for kind in ("mp4", "gif") for length in (12, 120)]
+    for options in (*cases, {"data": "1000000x2.csv"}, {"size": "3840x2160"}):
+        row(
+            f"`{' '.join(words('render sgd', options))}`",
+            f"{peak_megabytes(by_cli('render sgd', options)):.0f}",
+        )
+
+
+def refusals():
+    def cap_memory():
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_AS, (2 * 10**9,) * 2)
+
+    table("Past the limit on", "Refused in")
+    for name, line in PAST_LIMITS.items():
+        ensure(line.split()[-1])
+        took = seconds(
+            GDANIM + line.split(), status=2, preexec_fn=cap_memory if sys.platform == "linux" else None
+        )
+        row(name, f"{took:.2f} s")
+
+
+def main():
+    parts = {part.__name__: part for part in (headline, scenes, growth, frames, sharing, memory, refusals)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; default: all")
+    parser.add_argument(
+        "--parallel-python", type=os.path.abspath, help="a Python with parallel-matplotlib-animation"
+    )
+    arguments = parser.parse_args()
+    parts["headline"] = lambda: headline(arguments.parallel_python)
+    compileall.compile_dir(Path(gdanim.__file__).parent, quiet=1)  # as an installed copy would be
+    print(
+        f"{os.cpu_count()} cores, {platform.machine()}, {platform.system()}, Python {platform.python_version()}"
+    )
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        seconds(by_cli("render sgd", {}))  # warms the disk and font caches
+        for name in arguments.parts or parts:
+            parts[name]()
+
+
+if __name__ == "__main__":
+    main()

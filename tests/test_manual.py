@@ -1,0 +1,105 @@
+"""The README, docs and examples stay true: their commands and code are run."""
+
+import base64
+import os
+import re
+import runpy
+import shlex
+import shutil
+import subprocess
+import sys
+import sysconfig
+from importlib.util import find_spec
+from pathlib import Path
+
+import nbclient
+import nbformat
+import pytest
+from helpers import ROOT, SHORT, cli, decoded, posix_only
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+GENERATED = runpy.run_path(str(ROOT / "docs" / "generate.py"))["GENERATED"]
+
+
+def blocks(language):
+    return [
+        block
+        for page in PAGES
+        for block in re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.S)
+    ]
+
+
+COMMANDS = sorted(
+    {line for block in blocks("sh") for line in block.splitlines() if line.startswith("gdanim ")}
+)
+
+
+@pytest.fixture(autouse=True)
+def among_the_examples(in_empty_folder, monkeypatch):
+    shutil.copytree(ROOT / "examples", ".", dirs_exist_ok=True, ignore=shutil.ignore_patterns("out"))
+    course = Path("course.toml")
+    course.write_text(
+        course.read_text().replace("duration = 8", 'duration = 0.4\nhold = 0\nsize = "640x360"')
+    )
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+
+
+@pytest.mark.parametrize("path", GENERATED)
+def test_generated_files_are_fresh(path):
+    assert (ROOT / path).read_text("utf-8") == GENERATED[path](), "run: make docs"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_media_stay_small():
+    assert 0 < sum(path.stat().st_size for path in (ROOT / "docs" / "media").iterdir()) < 8e6
+
+
+@pytest.mark.parametrize("line", COMMANDS)
+def test_commands(line):
+    arguments = shlex.split(line, comments=True)[1:]
+    draws = arguments[0] in ("render", "compare", "ridge") and "--help" not in arguments
+    done = cli(*arguments, *(SHORT if draws else []))
+    assert done.returncode == 0, done.stderr
+    assert done.stdout and (not draws or all(Path(path).stat().st_size for path in done.stdout.splitlines()))
+
+
+@pytest.mark.parametrize("code", blocks("python"), ids=lambda code: code.splitlines()[-1][:30])
+def test_python_blocks(code):
+    done = subprocess.run([sys.executable, "-W", "error", "-c", code], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("text", blocks("toml"), ids=lambda text: "toml")
+def test_batch_blocks(text):
+    Path("shown.toml").write_text(text)
+    assert cli("batch", "shown.toml").returncode == 0
+
+
+@posix_only
+def test_the_shell_script_and_the_makefile():
+    subprocess.run(["sh", "render_all.sh", *SHORT], check=True)
+    subprocess.run(["make", "-f", "slides.mk", f"GDANIM_FLAGS={' '.join(SHORT)}"], check=True)
+    assert len(os.listdir("out")) == 8 and len(list(decoded("out/adam-beale.mp4"))) == 10
+
+
+@pytest.mark.parametrize(("name", "package"), [("scipy", "scipy"), ("pytorch", "torch")])
+def test_replay_examples(name, package):
+    if not find_spec(package):
+        pytest.skip(f"needs {package}, which gdanim does not depend on")
+    subprocess.run([sys.executable, f"replay_{name}.py"], check=True)
+    assert sum(1 for _ in decoded(f"out/{name}.mp4")) == 338
+
+
+@pytest.mark.filterwarnings("ignore")  # Jupyter's own
+def test_the_notebook_plays_a_video_in_a_real_kernel():
+    notebook = nbclient.NotebookClient(nbformat.read("notebook.ipynb", 4), timeout=300).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert [output.output_type for output in outputs] == ["execute_result"] * 4
+    video = re.search(r'<video .*src="data:video/mp4;base64,([^"]+)"', outputs[0].data["text/html"])[1]
+    Path("cell.mp4").write_bytes(base64.b64decode(video))
+    assert sum(1 for _ in decoded("cell.mp4")) == 338
