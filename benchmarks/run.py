@@ -205,9 +205,8 @@ def main():
     arguments = parser.parse_args()
     parts["headline"] = lambda: headline(arguments.parallel_python)
     compileall.compile_dir(Path(gdanim.__file__).parent, quiet=1)  # as an installed copy would be
-    print(
-        f"{os.cpu_count()} cores, {platform.machine()}, {platform.system()}, Python {platform.python_version()}"
-    )
+    machine = f"{os.cpu_count()} cores, {platform.machine()}, {platform.system()}"
+    print(f"{machine}, Python {platform.python_version()}")
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         seconds(by_cli("render sgd", {}))  # warms the disk and font caches
         for name in arguments.parts or parts:

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import charset_normalizer
 
+from gdanim.data.frames import check_shape
 from gdanim.data.table import Table
-from gdanim.data.text_table import table_from_text
+from gdanim.data.text_table import HEAD_CHARACTERS, layout_of, table_from_text
 from gdanim.errors import UsageError, quoted
 from gdanim.spec import limits
 from gdanim.spec.settings import Spec
@@ -57,7 +58,11 @@ def read_table(path: Path | None, spec: Spec) -> Table:
     if raw.startswith(b"\xd0\xcf\x11\xe0"):
         raise UsageError(f"{name} is an old or password-protected workbook. Save it as xlsx or CSV.")
     spec.refuse(("sheet",), f"is for workbooks, and {name} is text")
-    limits.ROWS.check(raw.count(b"\n") - 1, "Take a sample first.")
+    if len(raw) > limits.ROWS.most:  # decoding is slow, and separators look the same in any encoding
+        layout = layout_of(
+            raw[:HEAD_CHARACTERS].decode("latin-1").replace("\0", "").replace("\r", "\n"), name
+        )
+        check_shape((raw.count(b"\n") or raw.count(b"\r")) - layout.skip, layout.width)
     text, notes = _decode(raw, name, spec.encoding)
     del raw  # a large file is otherwise held twice while it is parsed
     table = table_from_text(text, name)

@@ -20,10 +20,7 @@ _FOOTER = re.compile(
 )
 
 
-def table_from_text(text: str, name: str, separator: str | None = None) -> Table:
-    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").rstrip("\x1a\n")
-    if not text or text.isspace():
-        raise UsageError(f"{name} is empty.")
+def layout_of(text: str, name: str, separator: str | None = None) -> Layout:
     head = "\n".join(text[:HEAD_CHARACTERS].split("\n")[:HEAD_LINES])
     try:
         layout = find_layout(head, separator)
@@ -34,6 +31,14 @@ def table_from_text(text: str, name: str, separator: str | None = None) -> Table
             f"{name} is not a table with at least two columns, one to predict from the other. "
             "Separate columns with commas, semicolons, tabs or spaces."
         )
+    return layout
+
+
+def table_from_text(text: str, name: str, separator: str | None = None) -> Table:
+    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").rstrip("\x1a\n")
+    if not text or text.isspace():
+        raise UsageError(f"{name} is empty.")
+    layout = layout_of(text, name, separator)
     body = "".join(text.split("\n", layout.skip)[layout.skip :])
     if not body.strip():
         raise UsageError(f"{name} has a header but no rows.")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from contourpy import contour_generator
+from contourpy import FillType, LineType, SerialContourGenerator, ZInterp
 from matplotlib.path import Path
 
 from gdanim.dataset import Array
@@ -13,8 +13,19 @@ from gdanim.draw.marks import NOWHERE
 
 class Contours:
     def __init__(self, xs: Array, ys: Array, values: Array) -> None:
-        self._tracer: Any = contour_generator(
-            xs, ys, values, fill_type="ChunkCombinedCode", line_type="ChunkCombinedNan"
+        # Not through contour_generator, whose checks take longer than tracing a frame's contours.
+        x, y, holes = np.empty_like(values), np.empty_like(values), ~np.isfinite(values)
+        x[:], y[:] = xs, ys[:, None]
+        self._tracer: Any = SerialContourGenerator(
+            x,
+            y,
+            values,
+            holes,
+            corner_mask=True,
+            line_type=LineType.ChunkCombinedNan,
+            fill_type=FillType.ChunkCombinedCode,
+            quad_as_tri=False,
+            z_interp=ZInterp.Linear,
         )
 
     def bands(self, levels: Sequence[float], colours: Sequence[str]) -> list[tuple[Path, str]]:

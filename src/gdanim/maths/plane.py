@@ -50,7 +50,9 @@ def surround(points: Array, margin: float, least: float = 0.0) -> Array:
 def _calm(runs: Sequence[Run]) -> Array:
     """Points to keep in view. When every run diverges, the first bad step of each shows how."""
     extra = all(run.fate and run.fate.verb == "diverged" for run in runs)
-    return np.vstack([run.thetas[: run.calm_count + extra] for run in runs])
+    paths = [run.thetas[: run.calm_count + extra] for run in runs]
+    every = 1 + sum(path.size for path in paths) // 1_000_000  # a large network's path is thinned
+    return np.vstack([part for path in paths for part in (path[:-1:every], path[-1:])])
 
 
 def surface_plane(surface: Surface, runs: Sequence[Run], window_given: bool) -> Plane:

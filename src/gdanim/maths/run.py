@@ -74,19 +74,20 @@ class Run:
         assert self.training
         return np.asarray(self.training.samples_after(self.steps))
 
-    @cached_property
-    def growth(self) -> Array:
+    def _growth(self, thetas: Array) -> Array:
         """The rise of the loss since the start, in units of what is ordinary for the objective."""
-        losses = self.objective.losses(self.thetas)
-        return np.asarray((losses - losses[0]) / (self.objective.loss_scale(losses[0]) or 1.0))
+        losses = self.objective.losses(np.vstack([self.thetas[0], thetas]))
+        return np.asarray((losses[1:] - losses[0]) / (self.objective.loss_scale(losses[0]) or 1.0))
 
     @cached_property
     def fate(self) -> Fate | None:
         """A spike that the run recovers from is not divergence, so the end of the run decides."""
-        growth = self.growth
+        ending = self._growth(self.thetas[-max(1, len(self.thetas) // 10) :])
+        if not self.overflowed and (np.abs(ending) <= DIVERGED).all():
+            return None
+        growth = self._growth(self.thetas)
         high, low = growth > DIVERGED, growth < -DIVERGED
-        ending = high[-max(1, len(high) // 10) :]
-        if ending.mean() >= 0.5 or growth[-1] > DIVERGED**2 or (self.overflowed and high.any()):
+        if (ending > DIVERGED).mean() >= 0.5 or growth[-1] > DIVERGED**2 or (self.overflowed and high.any()):
             return Fate("diverged", int(self.steps[high.argmax()]))
         if low[-1] and (self.overflowed or growth[-1] - growth[-2] < min(0, growth[-1]) / len(growth)):
             return Fate("ran off downhill", int(self.steps[low.argmax()]))
@@ -99,11 +100,11 @@ class Run:
         """How many kept steps come before any trouble. Views are fitted to these."""
         return max(1, int(np.searchsorted(self.steps, self.fate.step))) if self.fate else len(self.steps)
 
-    @property
+    @cached_property
     def visible_count(self) -> int:
         """How many kept steps are worth showing."""
-        gone = np.abs(self.growth) > OUT_OF_SIGHT
-        return int(gone.argmax()) + 1 if self.fate and gone.any() else len(self.steps)
+        gone = np.flatnonzero(np.abs(self._growth(self.thetas)) > OUT_OF_SIGHT) if self.fate else []
+        return int(gone[0]) + 1 if len(gone) else len(self.steps)
 
     @property
     def hint(self) -> str:

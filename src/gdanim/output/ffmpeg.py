@@ -1,10 +1,12 @@
 """One ffmpeg process that is fed raw frames, and whose failure is never missed."""
 
+import struct
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from fractions import Fraction
 from pathlib import Path
 from typing import IO
 
@@ -19,11 +21,16 @@ class Encoder:
         assert process.stdin
         self._process, self._pipe, self._log, self._out = process, process.stdin, log, out
 
-    def send(self, frame: memoryview) -> None:
+    def write(self, data: bytes | memoryview) -> None:
         try:
-            self._pipe.write(frame)
+            self._pipe.write(data)
         except OSError:
             raise self._failure() from None
+
+    def send(self, frame: memoryview, number: int) -> None:
+        """Numbers may be skipped: the frame before then lasts longer."""
+        self.write(struct.pack("<IQ", frame.nbytes, number))
+        self.write(frame)
 
     def end_input(self) -> None:
         with suppress(OSError):
@@ -51,10 +58,19 @@ class Encoder:
         )
 
 
+def frame_rate(fps: float) -> Fraction:
+    return Fraction(fps).limit_denominator(1001)
+
+
+def _ivf_header(size: Size, fps: float) -> bytes:
+    """IVF is the simplest container with timestamps, which spare a repeated frame its copy and conversion."""
+    return struct.pack("<4sHH4sHHII8x", b"DKIF", 0, 32, b"RGBA", *size, *frame_rate(fps).as_integer_ratio())
+
+
 @contextmanager
 def encoder(size: Size, fps: float, arguments: list[str], out: Path) -> Iterator[Encoder]:
     """Leaving the block stops the process, whatever has happened."""
-    source = f"-y -v error -nostdin -f rawvideo -pix_fmt rgba -s {size} -r {fps} -probesize 32 -i pipe:0"
+    source = "-y -v error -nostdin -f ivf -c:v rawvideo -probesize 32 -i pipe:0"
     out.write_bytes(b"")
     with tempfile.TemporaryFile() as log:
         try:
@@ -72,6 +88,7 @@ def encoder(size: Size, fps: float, arguments: list[str], out: Path) -> Iterator
 
                 with suppress(OSError):  # a wider pipe saves thousands of context switches
                     fcntl.fcntl(process.stdin, fcntl.F_SETPIPE_SZ, 1 << 20)
+            running.write(_ivf_header(size, fps))
             yield running
         finally:
             process.kill()

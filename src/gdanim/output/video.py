@@ -4,13 +4,15 @@ import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
+from fractions import Fraction
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from matplotlib.animation import AbstractMovieWriter
 
-from gdanim.output.ffmpeg import Encoder, encoder
+from gdanim.output.ffmpeg import Encoder, encoder, frame_rate
 from gdanim.output.film import Film
 from gdanim.spec.formats import Codec
 
@@ -28,17 +30,18 @@ class Encoding:
 class PipeWriter(AbstractMovieWriter):
     """Sends what the canvas already holds, where the stock writers would draw the frame again."""
 
-    def __init__(self, fps: float, encoders: list[Encoder]) -> None:
-        super().__init__(fps=round(fps))
-        self._encoders = encoders
+    def __init__(self, film: Film, encoders: list[Encoder]) -> None:
+        super().__init__(fps=round(film.fps))
+        self._times, self._encoders, self._numbers = film.times, encoders, count()
 
     def setup(self, fig: Any, outfile: Any, dpi: float | None = None) -> None:
         self._canvas = fig.canvas
 
     def grab_frame(self, **savefig_kwargs: Any) -> None:
-        frame = self._canvas.buffer_rgba()
-        for each in self._encoders:
-            each.send(frame)
+        number = next(self._numbers)
+        if number in (0, len(self._times) - 1) or self._times[number] != self._times[number - 1]:
+            for each in self._encoders:
+                each.send(self._canvas.buffer_rgba(), number)
 
     def finish(self) -> None:
         """Nothing: matplotlib calls this after a failure too, so it cannot mean that the video is whole."""
@@ -51,16 +54,22 @@ def _make_palette(film: Film, colours: int, path: Path) -> None:
         moving = sorted(set(film.times))
         # Early frames change most, so they are sampled more closely.
         for index in np.unique(np.linspace(0, 1, PALETTE_FRAMES) ** 2 * (len(moving) - 1) // 1):
-            ffmpeg.send(film.pixels(moving[int(index)]).data)
+            ffmpeg.send(film.pixels(moving[int(index)]).data, int(index))
         ffmpeg.finish()
+
+
+def _repeats(film: Film, pace: Fraction) -> str:
+    """Filters that restore the frames that were not sent, and end at the exact count."""
+    count = max(2, round(len(film.times) * pace / film.fps))
+    return f"fps={pace},tpad=stop=-1:stop_mode=clone,trim=end_frame={count}"
 
 
 def _arguments(film: Film, encoding: Encoding, scratch: Path) -> list[str]:
     if encoding.codec.palette:
         palette = scratch / f"palette{encoding.colours}.png"
         _make_palette(film, encoding.colours, palette)
-        pace = f"fps={FASTEST_GIF}" if film.fps > FASTEST_GIF else "null"
-        graph = f"[0:v]{pace}[v];[v][1:v]paletteuse=dither=none:diff_mode=rectangle"
+        pace = frame_rate(min(film.fps, FASTEST_GIF))
+        graph = f"[0:v][1:v]paletteuse=dither=none:diff_mode=rectangle,{_repeats(film, pace)}"
         own = ["-f", "png_pipe", "-i", f"file:{palette}", "-lavfi", graph]
     else:
         width, height = (side + side % 2 for side in film.size)
@@ -68,6 +77,7 @@ def _arguments(film: Film, encoding: Encoding, scratch: Path) -> list[str]:
         filters += [
             "scale=out_color_matrix=bt709:out_range=tv:flags=area,format=yuv420p",
             "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv",
+            _repeats(film, frame_rate(film.fps)),
         ]
         own = ["-vf", ",".join(filters), "-crf", str(encoding.crf)]
     return own + encoding.codec.arguments.split()
@@ -83,7 +93,7 @@ def write_videos(film: Film, files: Mapping[Path, Encoding], progress: Callable[
         with film.styled():
             film.animation().save(
                 "",
-                writer=PipeWriter(film.fps, encoders),
+                writer=PipeWriter(film, encoders),
                 progress_callback=lambda done, total: progress(done + 1, len(film.times)),
             )
         for each in encoders:

@@ -94,8 +94,11 @@ def boundary_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sampl
     def seek(time: int) -> None:
         for track, line in zip(tracks, lines, strict=True):
             margins = _margins(np.nan_to_num(track.predict(time, inputs)).reshape(-1, len(ys), len(xs)))
-            fields = [Contours(xs, ys, margin) for margin in margins]
-            line.points = np.vstack([field.lines(LEVELS[:1]) for field in fields[len(fields) == 2 :]])
+            edged = slice(int(len(margins) == 2), None)  # two classes share one boundary
+            fields = [Contours(xs, ys, margin) for margin in (margins if alone else margins[edged])]
+            line.points = np.vstack(
+                [field.lines(LEVELS[:1]) for field in (fields[edged] if alone else fields)]
+            )
             if alone:
                 by_class = zip(fields, tints, strict=True)
                 shading.regions = [
