@@ -143,7 +143,7 @@ def test_ridge_says_when_there_is_no_unique_solution():
 
 
 def test_resamples_draw_together():
-    spread = gdanim.ridge()._result.resamples().std(0).sum(1)
+    spread = gdanim.ridge()._result.resamples.std(0).sum(1)
     assert spread[0] > 10 * spread[-1]
 
 

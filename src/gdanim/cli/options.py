@@ -22,17 +22,16 @@ def _parameter(name: str, setting: Setting, optimiser: Optimiser | None) -> insp
     flags = [flag(name) + ("/--no-scale" if name == "scale" else ""), *SHORT_FLAGS.get(name, [])]
     # Hidden, not absent: giving it should say why it does not apply.
     unused = scope is not None and all(scope(name, Situation(optimiser, on, ())) for on in (False, True))
+    listed = len(kind.metavar) > 14  # too wide for the column, so the choices go in the text
     option = typer.Option(
         *flags,
-        help=setting.described,
-        metavar="NAME" if len(kind.metavar) > 14 else kind.metavar or None,
+        help=f"{setting.described} One of {', '.join(kind.choices)}." if listed else setting.described,
+        metavar="NAME" if listed else kind.metavar or " ",
         rich_help_panel=setting.group,
         show_default=False,
         hidden=unused,
         autocompletion=(lambda: list(kind.choices)) if kind.choices else None,
     )
-    if len(kind.metavar) > 14 and kind.choices:
-        option.help = f"{setting.described} One of {', '.join(kind.choices)}."
     type_: Any = (
         bool | None if kind is values.SWITCH else list[str] | None if kind is values.PATHS else str | None
     )

@@ -80,7 +80,7 @@ def read_classes(
 ) -> tuple[list[str], Array, list[str]]:
     """The names, each row's position among them (or MISSING, or LEFT_OUT), and notes."""
     everything = wanted is None or [name.lower() for name in wanted] == ["all"]
-    too_many = f"{quoted(column.name)} may not be the target. Choose a --target from {listing(table.names)}."
+    too_many = f"Choose a --target other than {quoted(column.name)}: {listing(table.names)}."
     if column.numbers is None or column.truth or (column.flaw and column.words and wanted):
         if len(column.words) > 10_000:
             limits.CLASSES.check(len(column.words), too_many)
@@ -95,7 +95,7 @@ def read_classes(
         names = [f"{value:.12g}" for value in values]
 
     kept = list(range(len(names))) if everything else [_find_class(name, names) for name in wanted or ()]
-    limits.CLASSES.check(len(kept), f"Pick some with --classes. Or {too_many}")
+    limits.CLASSES.check(len(kept), f"{too_many} Or pick a few with --classes.")
     if len(set(kept)) < len(kept):
         raise UsageError("--classes names a class twice.")
     positions = np.full(len(names) + 1, LEFT_OUT)

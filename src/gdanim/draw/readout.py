@@ -49,17 +49,19 @@ def add_run_readout(page: Page, track: Track) -> list[Seek]:
     return seeks
 
 
+def _loss_readings(tracks: Sequence[Track]) -> dict[Track, list[str]]:
+    """In one format, so that runs can be compared at a glance."""
+    losses = [track.figures["loss"] for track in tracks]
+    calm = np.concatenate([loss[: track.calm] for track, loss in zip(tracks, losses, strict=True)])
+    texts = iter(readings(np.concatenate([calm, *losses]), len(calm), fine=True)[len(calm) :])
+    return {track: [next(texts) for _ in track.steps] for track in tracks}
+
+
 class _Entry:
     """One run's changing text in the legend. With several starts, the range of their losses."""
 
-    def __init__(self, starts: list[Track], count_steps: bool) -> None:
-        self.starts = starts
-        calm = [track.figures["loss"][: track.calm] for track in starts]
-        texts = readings(
-            np.concatenate([*calm, *(t.figures["loss"] for t in starts)]), sum(map(len, calm)), fine=True
-        )
-        remaining = iter(texts[sum(map(len, calm)) :])
-        self.losses = [[next(remaining) for _ in track.steps] for track in starts]
+    def __init__(self, starts: list[Track], losses: Mapping[Track, list[str]], count_steps: bool) -> None:
+        self.starts, self.losses = starts, [losses[track] for track in starts]
         self.digits = len(str(starts[0].steps[-1])) * count_steps
         self.longest = max(len(self.text(int(t.times[at]))[0]) for t in starts for at in (0, -1))
 
@@ -81,7 +83,8 @@ class _Entry:
 
 def add_legend(page: Page, tracks: Sequence[Track], names: Mapping[str, str], count_steps: bool) -> Seek:
     """In as few rows as the width allows, with the changing texts lined up in each column."""
-    entries = [_Entry(starts, count_steps) for starts in by_label(tracks)]
+    losses = _loss_readings(tracks)
+    entries = [_Entry(starts, losses, count_steps) for starts in by_label(tracks)]
     labels = [names[entry.starts[0].run.label] for entry in entries]
     room, gap = page.free.width, 34
     size = BODY if len(entries) <= 4 and not page.compact else SMALL

@@ -118,7 +118,7 @@ class Fit:
         moves *= 1.5 * reach / np.linalg.norm(moves, axis=1, keepdims=True)
         if len(self.x) == 2 and self.network.head != "softmax":
             # Evenly round a circle, so that a few starts already differ in every direction.
-            angles = 2 * np.pi * (np.arange(len(moves)) / max(1, len(moves)) + random.rand())
+            angles = 2 * np.pi * (np.arange(len(moves)) + random.uniform(0.15, 0.35)) / max(1, len(moves))
             moves[:, :2] = 1.5 * reach * np.c_[np.cos(angles), np.sin(angles)]
         return [zero, *(zero + moves)]
 

@@ -85,6 +85,7 @@ class Sweep:
         rows, features = self.dataset.x.shape
         return min(rows, max(2 * features, min(20_000, int(1e8 / features**2))))
 
+    @cached_property
     def resamples(self) -> Array:
         """Weights for bootstrap resamples: (resamples, lambdas, features).
 

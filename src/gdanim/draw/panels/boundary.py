@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from matplotlib.path import Path
 
 from gdanim.dataset import Array
 from gdanim.draw.contours import Contours
@@ -81,6 +82,8 @@ def boundary_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sampl
     inputs = design_inputs(tracks, _slice(dataset.x[rows], pair, grid_points(xs, ys)))
 
     alone = len(tracks) == 1
+    corners = grid_points(*bounds.T)[[0, 1, 3, 2]]
+    page.still(Fills(plot.space, [(Path(corners), theme.tint(theme.rule, 0.16))]))
     shading = page.move(Fills(plot.space))
     tints = [
         [theme.tint(sample.dot(label).fill or "", strength) for strength in STRENGTHS]

@@ -18,7 +18,10 @@ def coefficients_panel(page: Page, cell: Box, sweep: Sweep) -> list[Seek]:
         lambdas = np.union1d(lambdas, np.geomspace(*sweep.ridge.natural_range(), 100))
     scale, weights = LogScale.over(lambdas), sweep.ridge.weights(lambdas)
     curves = np.stack(np.broadcast_arrays(scale.place(lambdas), weights.T), -1)
-    bounds = np.hstack([[[scale.zero], [scale.high]], surround(np.append(weights, 0)[:, None], 0.08)])
+    # With two features there is room to show the resamples' weights too.
+    fan = sweep.resamples.transpose(0, 2, 1).reshape(-1, len(sweep.lambdas))[: None if len(names) == 2 else 0]
+    heights = np.concatenate([weights.ravel(), fan.ravel(), [0]])
+    bounds = np.hstack([[[scale.zero], [scale.high]], surround(heights[:, None], 0.08)])
     named = sorted(np.argsort(-np.abs(weights).max(0))[: MOST_NAMED if len(names) <= MOST_NAMED else 3])
     # Twin features have one path. Falling sizes keep both of them visible.
     sizes = (2.4, 0.8) if len(names) == 2 else (1.0,) * MOST_NAMED
@@ -30,6 +33,8 @@ def coefficients_panel(page: Page, cell: Box, sweep: Sweep) -> list[Seek]:
     title = "Weights" + " (standardised)" * sweep.scaled
     plot = Plot(page, cell, title, bounds, Axis("λ", scale.ticks), Axis(), key=key, grid=True)
     page.still(Stroke(plot.space, theme.tint(theme.muted, 0.5), 1, joined(np.delete(curves, named, 0))))
+    strands = np.stack(np.broadcast_arrays(scale.place(sweep.lambdas), fan), -1)
+    page.still(Stroke(plot.space, theme.tint(theme.categories[4], 0.5), 1, joined(strands)))
     for dot, index, size in zip(dots, named, sizes, strict=False):
         page.still(Stroke(plot.space, dot.fill or "", 2.4 * size, curves[index]))
     cursor = page.move(Stroke(plot.loose_space, theme.accent, 1.6))

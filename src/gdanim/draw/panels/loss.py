@@ -49,10 +49,13 @@ def loss_panel(
     low, high, logarithmic = _range(tracks if all(track.run.fate for track in tracks) else everything)
     end = max(1, *(track.times[-1] for track in everything))
 
+    floor = 10 ** (low + 0.02 * (high - low)) if logarithmic else -np.inf
+    floored = any((track.figures["loss"] < floor).any() for track in tracks)
+
     def points(track: Track, name: str) -> Array:
         values = np.nan_to_num(track.figures[name], nan=1e300, posinf=1e300, neginf=-1e300)
         if logarithmic:
-            values = np.log10(np.maximum(values, 10 ** (low + 0.02 * (high - low))))
+            values = np.log10(np.maximum(values, floor))
         return np.c_[track.times, values.clip(low - 20 * (high - low), high + 20 * (high - low))]  # type: ignore[no-any-return]
 
     theme, alone = page.theme, len({track.colour for track in tracks}) == 1
@@ -79,6 +82,7 @@ def loss_panel(
         Axis("rows seen" if clock == "samples" else "step", partial(linear_ticks, whole=True)),
         Axis(ticks=log_ticks if logarithmic else linear_ticks),
         key=key if tests else (),
+        notes=["the smallest losses rest on the floor"] * floored,
         grid=True,
     )
     paths = {track: points(track, "loss") for track in tracks}

@@ -30,7 +30,7 @@ def valley_panel(page: Page, cell: Box, sweep: Sweep, in_relief: bool) -> list[S
         basis, unit, labels = eigenvectors, np.ones(2), ("smallest eigenvector", "largest eigenvector")
         notes = (f"the plane of two of the {len(names)} eigenvectors",)
     solutions = ridge.weights(sweep.lambdas) @ basis.T
-    resamples = sweep.resamples() @ basis.T
+    resamples = sweep.resamples @ basis.T
     if sweep.resampled_rows < len(sweep.dataset.y):
         notes += (f"resamples of {sweep.resampled_rows:,} rows",)
 
