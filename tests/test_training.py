@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 
 import gdanim
 from gdanim.data.builtin import BUILT_IN
+from gdanim.maths.newton import minimum
 from gdanim.maths.surfaces import SURFACES
 from gdanim.spec.optimisers import OPTIMISERS
 
@@ -53,8 +54,8 @@ def test_blocks_of_a_large_table_add_up():
 def test_surface_gradients_and_minima(surface):
     for point in np.random.RandomState(0).uniform(*surface.bounds, (5, surface.size)):
         assert_allclose(surface.gradient(point), finite_differences(surface, point), rtol=1e-6, atol=1e-6)
-    for minimum in surface.minima:
-        assert surface.losses(np.array([minimum], float))[0] == pytest.approx(0, abs=1e-9)
+    for lowest in surface.minima:
+        assert surface.losses(np.array([lowest], float))[0] == pytest.approx(0, abs=1e-9)
 
 
 @pytest.mark.parametrize("optimiser", OPTIMISERS)
@@ -155,10 +156,10 @@ def test_leaving_the_domain_is_a_result():
 
 
 def test_a_minimum_exists_only_where_it_should():
-    assert only_run("gd").objective.minimum() is None
+    assert minimum(only_run("gd").objective) is None
     penalised = only_run("gd", l2=0.1).objective
-    assert_allclose(penalised.gradient(penalised.minimum()[0], None), 0, atol=1e-10)
-    assert len(only_run("gd", data="collinear").objective.minimum()[1]) == 1
+    assert_allclose(penalised.gradient(minimum(penalised)[0], None), 0, atol=1e-10)
+    assert len(minimum(only_run("gd", data="collinear").objective)[1]) == 1
 
 
 def test_starts_say_which_minimum_they_reach():

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from gdanim.api.clip import Clip
-from gdanim.maths.comparison import recorded_paths
+from gdanim.maths.replay import recorded_paths
 from gdanim.spec.job import make_job
 from gdanim.spec.settings import settings_of
 

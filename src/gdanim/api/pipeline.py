@@ -13,10 +13,12 @@ from gdanim.api.summary import Line, summarise
 from gdanim.data.load import data_path, load_dataset
 from gdanim.dataset import Array
 from gdanim.errors import UsageError
-from gdanim.maths.comparison import Comparison, Progress, replay, train
+from gdanim.maths.comparison import Comparison, train
+from gdanim.maths.replay import replay
 from gdanim.maths.ridge import Sweep, sweep
 from gdanim.output.numbers import write_csv
 from gdanim.output.staging import check_targets, identity, staged, stdin_identity
+from gdanim.progress import Progress, no_progress
 from gdanim.spec.formats import format_of
 from gdanim.spec.job import Job
 from gdanim.spec.settings import Spec
@@ -25,10 +27,6 @@ if TYPE_CHECKING:
     from gdanim.draw.scene import Scene
 
 Result = Comparison | Sweep
-
-
-def no_progress(stage: str, done: int, total: int) -> None:
-    pass
 
 
 @dataclass

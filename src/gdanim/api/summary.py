@@ -6,12 +6,12 @@ from itertools import groupby
 import numpy as np
 
 from gdanim.dataset import Dataset
-from gdanim.errors import counted, listing, point
 from gdanim.maths.comparison import Comparison
 from gdanim.maths.fit import Fit
 from gdanim.maths.ridge import Sweep
 from gdanim.maths.run import Run
 from gdanim.maths.surfaces import Surface
+from gdanim.phrases import counted, listing, point
 
 Line = tuple[str, str]
 
@@ -35,7 +35,7 @@ def _scaling(scaled: bool) -> str:
 
 def _outcome(run: Run) -> str:
     if run.fate:
-        return f"{run.fate}: {run.hint}".strip(": ")
+        return run.verdict
     if run.training and not run.training.steps:
         return "takes no step within the shared budget of rows; --epochs 1 gives it one"
     figures = run.objective.figures(run.thetas[-1:])

@@ -1,7 +1,6 @@
 """The Typer application. Nothing heavy is imported until a command has work to do."""
 
-import inspect
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,15 +8,29 @@ from typing import Annotated, Any
 import typer
 
 from gdanim.cli import terminal
-from gdanim.cli.options import add_options
-from gdanim.errors import GdanimError, counted
+from gdanim.cli.options import with_options
+from gdanim.errors import GdanimError
+from gdanim.phrases import counted
 from gdanim.spec.job import make_job
 from gdanim.spec.optimisers import OPTIMISERS, Optimiser
+from gdanim.spec.settings import settings_of
 from gdanim.version import __version__
 
+EXAMPLES = {
+    "gdanim": ["render sgd --out sgd.mp4", "compare gd sgd msgd", "ridge --out ridge.gif"],
+    "render": [
+        "render {0} --out {0}.mp4",
+        "render {0} --data mine.csv --target kind",
+        "render {0} --surface beale --view 3d --out beale.gif",
+    ],
+    "compare": ["compare gd sgd msgd", "compare gd:lr=0.05 gd:lr=0.4 gd:lr=0.6 --surface ravine"],
+    "ridge": ["ridge --lambda 0..10", "ridge --data longley"],
+    "batch": ["batch course.toml --jobs 4"],
+}
 
-def _examples(*lines: str) -> str:
-    return "\n\n".join(["Examples:", *(f"gdanim {line}" for line in lines)])
+
+def _examples(command: str, optimiser: str = "sgd") -> str:
+    return "\n\n".join(["Examples:", *(f"gdanim {line.format(optimiser)}" for line in EXAMPLES[command])])
 
 
 def _execute(command: str, runs: Sequence[str], options: dict[str, Any]) -> None:
@@ -29,31 +42,24 @@ def _execute(command: str, runs: Sequence[str], options: dict[str, Any]) -> None
     terminal.report(report.lines, report.files, job.spec.quiet)
 
 
-def _render_command(optimiser: Optimiser) -> Any:
+def _render_with(optimiser: Optimiser) -> Callable[..., None]:
     def render(**options: Any) -> None:
         _execute("render", [optimiser.name], options)
 
     return render
 
 
-def _compare_command() -> Any:
-    run_help = "NAME or NAME:option=value,option=value, such as gd:lr=0.4."
-
-    def compare(
-        runs: Annotated[list[str], typer.Argument(metavar="RUN...", help=run_help)], **options: Any
-    ) -> None:
-        """Animate several runs in one picture."""
-        _execute("compare", runs, options)
-
-    return compare
+_RUNS = typer.Argument(metavar="RUN...", help="NAME or NAME:option=value,option=value, such as gd:lr=0.4.")
 
 
-def _ridge_command() -> Any:
-    def ridge(**options: Any) -> None:
-        """Watch an L2 term make a collinear regression solvable."""
-        _execute("ridge", [], options)
+def compare(runs: Annotated[list[str], _RUNS], **options: Any) -> None:
+    """Animate several runs in one picture."""
+    _execute("compare", runs, options)
 
-    return ridge
+
+def ridge(**options: Any) -> None:
+    """Watch an L2 term make a collinear regression solvable."""
+    _execute("ridge", [], options)
 
 
 def batch(
@@ -108,50 +114,20 @@ def _root(
 
 def build_app(named: Collection[str] | None = None) -> typer.Typer:
     """Only the commands among `named` get their options: building all twelve would slow every start."""
-    context = {"help_option_names": ["-h", "--help"]}
-    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, context_settings=context)
-    app.callback(
-        epilog=_examples("render sgd --out sgd.mp4", "compare gd sgd msgd", "ridge --out ridge.gif")
-    )(_root)
+    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+    app.callback(epilog=_examples("gdanim"), context_settings={"help_option_names": ["-h", "--help"]})(_root)
 
-    def register(parent: typer.Typer, name: str, function: Any, command: str, *examples: str) -> None:
-        optimiser = OPTIMISERS.get(name)
-        if named is None or name in named:
-            add_options(function, command, optimiser)
-        else:
-            function.__signature__ = inspect.Signature()
-        parent.command(name, help=f"{optimiser.title}." if optimiser else None, epilog=_examples(*examples))(
-            function
-        )
+    def prepared(name: str, function: Callable[..., None]) -> Callable[..., None]:
+        settings = settings_of(function.__name__) if named is None or name in named else {}
+        return with_options(function, settings, OPTIMISERS.get(name))
 
-    render = typer.Typer(
-        no_args_is_help=True,
-        help="Animate one optimiser on data or on a surface.",
-        epilog=_examples("render sgd --out sgd.mp4"),
-    )
+    render = typer.Typer(no_args_is_help=True, help="Animate one optimiser on data or on a surface.")
     for name, optimiser in OPTIMISERS.items():
-        examples = (
-            f"--out {name}.mp4",
-            "--data mine.csv --target kind",
-            "--surface beale --view 3d --out beale.gif",
-        )
-        register(
-            render,
-            name,
-            _render_command(optimiser),
-            "render",
-            *(f"render {name} {each}" for each in examples),
-        )
-    app.add_typer(render, name="render")
-    register(
-        app,
-        "compare",
-        _compare_command(),
-        "compare",
-        "compare gd sgd msgd",
-        "compare gd:lr=0.05 gd:lr=0.4 gd:lr=0.6 --surface ravine",
-    )
-    register(app, "ridge", _ridge_command(), "ridge", "ridge --lambda 0..10", "ridge --data longley")
-    app.command(epilog=_examples("batch course.toml --jobs 4"))(batch)
+        register = render.command(name, help=f"{optimiser.title}.", epilog=_examples("render", name))
+        register(prepared(name, _render_with(optimiser)))
+    app.add_typer(render, name="render", epilog=_examples("render"))
+    app.command(epilog=_examples("compare"))(prepared("compare", compare))
+    app.command(epilog=_examples("ridge"))(prepared("ridge", ridge))
+    app.command(epilog=_examples("batch"))(batch)
     app.command("list")(list_built_ins)
     return app

@@ -4,7 +4,8 @@ Values reach the Spec as typed, so that flags, keywords and TOML share one valid
 """
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import wraps
 from typing import Annotated, Any
 
 import typer
@@ -12,7 +13,7 @@ import typer
 from gdanim.spec import values
 from gdanim.spec.optimisers import Optimiser
 from gdanim.spec.scopes import Situation
-from gdanim.spec.settings import Setting, flag, settings_of
+from gdanim.spec.settings import Setting, flag
 
 SHORT_FLAGS = {"out": ["-o"], "quiet": ["-q"]}
 
@@ -40,9 +41,16 @@ def _parameter(name: str, setting: Setting, optimiser: Optimiser | None) -> insp
     )
 
 
-def add_options(function: Callable[..., None], command: str, optimiser: Optimiser | None = None) -> None:
-    """Replace the function's `**options` with the command's settings."""
-    signature = inspect.signature(function)
-    own = list(signature.parameters.values())[:-1]
-    options = [_parameter(name, setting, optimiser) for name, setting in settings_of(command).items()]
-    function.__signature__ = signature.replace(parameters=own + options)  # type: ignore[attr-defined]
+def with_options(
+    function: Callable[..., None], settings: Mapping[str, Setting], optimiser: Optimiser | None
+) -> Callable[..., None]:
+    """A copy of the function whose signature has these settings in place of `**options`."""
+
+    @wraps(function)
+    def command(**arguments: Any) -> None:
+        function(**arguments)
+
+    own = list(inspect.signature(function).parameters.values())[:-1]
+    options = [_parameter(name, setting, optimiser) for name, setting in settings.items()]
+    command.__signature__ = inspect.Signature(own + options)  # type: ignore[attr-defined]
+    return command

@@ -3,11 +3,11 @@
 import os
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-Progress = Callable[[str, int, int], None]
+from gdanim.progress import Progress, no_progress
 
 
 def _harmless(text: str) -> str:
@@ -51,7 +51,7 @@ def report(lines: Iterable[tuple[str, str]], files: Iterable[Path], quiet: bool)
 @contextmanager
 def progress_bar(quiet: bool) -> Iterator[Progress]:
     if quiet or not sys.stderr.isatty():
-        yield lambda stage, done, total: None
+        yield no_progress
         return
     from rich import progress
     from rich.console import Console

@@ -9,7 +9,8 @@ import numpy as np
 from gdanim.data.cells import is_gap
 from gdanim.data.table import Column, Table, folded, tidy
 from gdanim.dataset import Array
-from gdanim.errors import UsageError, counted, listing, quoted
+from gdanim.errors import UsageError
+from gdanim.phrases import counted, listing, quoted
 from gdanim.spec import limits
 
 MISSING, LEFT_OUT = -1, -2

@@ -9,7 +9,8 @@ import charset_normalizer
 from gdanim.data.frames import check_shape
 from gdanim.data.table import Table
 from gdanim.data.text_table import HEAD_CHARACTERS, layout_of, table_from_text
-from gdanim.errors import UsageError, quoted
+from gdanim.errors import UsageError
+from gdanim.phrases import quoted
 from gdanim.spec import limits
 from gdanim.spec.settings import Spec
 

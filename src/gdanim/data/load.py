@@ -11,7 +11,8 @@ from gdanim.data.builtin import BUILT_IN, built_in_table
 from gdanim.data.classes import MISSING, read_classes
 from gdanim.data.table import Column, Table
 from gdanim.dataset import Array, Dataset
-from gdanim.errors import UsageError, counted, listing, quoted, suggestion
+from gdanim.errors import UsageError
+from gdanim.phrases import counted, listing, quoted, suggestion
 from gdanim.spec.job import Job
 from gdanim.spec.settings import Spec
 

@@ -5,7 +5,8 @@ import re
 import numpy as np
 
 from gdanim.data.table import Column, Table, folded
-from gdanim.errors import UsageError, listing, quoted
+from gdanim.errors import UsageError
+from gdanim.phrases import listing, quoted
 from gdanim.spec import limits
 
 TARGET_NAMES = ("target", "label", "outcome", "response", "目的変数", "ラベル")

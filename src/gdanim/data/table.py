@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gdanim.dataset import Array
-from gdanim.errors import UsageError, listing, quoted
+from gdanim.errors import UsageError
+from gdanim.phrases import listing, quoted
 
 
 def tidy(text: str) -> str:

@@ -12,7 +12,8 @@ from gdanim.data.cells import GAPS
 from gdanim.data.frames import check_shape, frame_columns
 from gdanim.data.layout import GAP, Layout, find_layout, gaps_to_tabs, split_rows
 from gdanim.data.table import Table
-from gdanim.errors import UsageError, quoted
+from gdanim.errors import UsageError
+from gdanim.phrases import quoted
 
 HEAD_LINES, HEAD_CHARACTERS = 200, 2_000_000
 _FOOTER = re.compile(

@@ -10,7 +10,8 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from gdanim.data.table import Table, position_of
 from gdanim.data.text_table import table_from_text
-from gdanim.errors import UsageError, listing
+from gdanim.errors import UsageError
+from gdanim.phrases import listing
 from gdanim.spec import limits
 
 

@@ -1,6 +1,7 @@
 """The picture of a Comparison."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -43,43 +44,63 @@ def _default_panels(dataset: Dataset | None, objectives: int, spec: Spec) -> tup
     return ("landscape", "loss") if crowded or objectives > 3 else ("data", "landscape", "loss")
 
 
-def _data_panel(page: Page, cell: Box, tracks: Sequence[Track], dataset: Dataset) -> list[Seek]:
+@dataclass(frozen=True)
+class Group:
+    """The tracks that one panel shows."""
+
+    name: str  # of their objective, where there are several
+    tracks: Sequence[Track]
+    all_tracks: Sequence[Track]
+    comparison: Comparison
+    spec: Spec
+
+
+def _data(page: Page, cell: Box, group: Group) -> list[Seek]:
+    dataset, tracks = group.tracks[0].fit.dataset, group.all_tracks
     one_feature = len(dataset.features) == 1
     panel = curve_panel if one_feature else boundary_panel if dataset.classes else predicted_panel
     return panel(page, cell, tracks, Sample(dataset, page.theme, muted=len(by_label(tracks)) > 1))
 
 
-def _add_panels(page: Page, comparison: Comparison, tracks: list[Track], spec: Spec) -> list[Seek]:
-    objectives = list(dict.fromkeys(track.run.objective for track in tracks))
-    panels = spec.panels or _default_panels(comparison.dataset, len(objectives), spec)
-    names = [""]
-    if len(objectives) > 1:
-        names = objective_names([each for each in objectives if isinstance(each, Fit)])
-        panels = tuple(sorted(panels, key=lambda name: name != "data"))
-    elif spec.panels is None and (spec.view == "3d" or spec.explain):
-        panels = tuple(sorted(panels, key=lambda name: name != "landscape"))
-    lead = len(objectives) == 1 or panels[0] == "data"
-    cells = iter(arrange(page.free, lead, len(panels) - lead, len(objectives)))
+def _landscape(page: Page, cell: Box, group: Group) -> list[Seek]:
+    runs = [track.run for track in group.tracks]
+    if isinstance(objective := runs[0].objective, Fit):
+        plane = fit_plane(objective, runs, group.comparison.runs)
+    else:
+        plane = surface_plane(objective, runs, window_given=group.spec.window is not None)
+    return landscape_panel(page, cell, group.name or "Loss landscape", group.tracks, plane, group.spec)
 
-    seeks = []
-    for panel in panels:
-        if panel == "data":
-            assert comparison.dataset
-            seeks += _data_panel(page, next(cells), tracks, comparison.dataset)
-            continue
-        for objective, name in zip(objectives, names, strict=True):
-            own = [track for track in tracks if track.run.objective is objective]
-            runs = [track.run for track in own]
-            if panel == "loss":
-                title = f"Loss, {name}" if name else "Loss"
-                seeks += loss_panel(page, next(cells), title, own, tracks, comparison.clock)
-                continue
-            if isinstance(objective, Fit):
-                plane = fit_plane(objective, runs, comparison.runs)
-            else:
-                plane = surface_plane(objective, runs, window_given=spec.window is not None)
-            seeks += landscape_panel(page, next(cells), name or "Loss landscape", own, plane, spec)
-    return seeks
+
+def _loss(page: Page, cell: Box, group: Group) -> list[Seek]:
+    title = f"Loss, {group.name}" if group.name else "Loss"
+    return loss_panel(page, cell, title, group.tracks, group.all_tracks, group.comparison.clock)
+
+
+PANELS = {"data": _data, "landscape": _landscape, "loss": _loss}
+
+
+def _add_panels(page: Page, comparison: Comparison, tracks: list[Track], spec: Spec) -> list[Seek]:
+    """Every objective gets its own panel of each kind, except that all share the data."""
+    objectives = list(dict.fromkeys(track.run.objective for track in tracks))
+    several = len(objectives) > 1
+    names = objective_names([each for each in objectives if isinstance(each, Fit)]) if several else [""]
+    groups = [
+        Group(name, [track for track in tracks if track.run.objective is objective], tracks, comparison, spec)
+        for objective, name in zip(objectives, names, strict=True)
+    ]
+    panels = list(spec.panels or _default_panels(comparison.dataset, len(objectives), spec))
+    if several:
+        panels.sort(key=lambda name: name != "data")
+    elif spec.panels is None and (spec.view == "3d" or spec.explain):
+        panels.sort(key=lambda name: name != "landscape")
+    lead = not several or panels[0] == "data"
+    cells = iter(arrange(page.free, lead, len(panels) - lead, len(groups)))
+    return [
+        seek
+        for panel in panels
+        for group in (groups[:1] if panel == "data" else groups)
+        for seek in PANELS[panel](page, next(cells), group)
+    ]
 
 
 def descent_scene(comparison: Comparison, spec: Spec, stills: Sequence[int]) -> Scene:

@@ -11,7 +11,8 @@ import matplotlib
 from matplotlib import font_manager
 from matplotlib.ft2font import FT2Font
 
-from gdanim.errors import UsageError, quoted, suggestion
+from gdanim.errors import UsageError
+from gdanim.phrases import quoted, suggestion
 
 SANS, MONO = "DejaVu Sans", "DejaVu Sans Mono"  # these come with matplotlib
 

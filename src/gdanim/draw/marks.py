@@ -86,6 +86,10 @@ class Dot:
     edge_width: float = 1.2
 
 
+def line_swatch(colour: str) -> Dot:
+    return Dot("_", 13, None, colour, 3)
+
+
 class Dots(Mark):
     def __init__(self, space: Space, dot: Dot, points: Array = NOWHERE) -> None:
         super().__init__(space)

@@ -42,7 +42,7 @@ def add_run_readout(page: Page, track: Track) -> list[Seek]:
             fields.append((name.replace("_", " "), readings(values, track.calm, fine=name != "error")))
     seeks = [add_readout(page, fields, track.index)]
     if run.fate:
-        caption = f"{run.fate}: {run.hint}".strip(": ")
+        caption = run.verdict
         seeks.append(
             add_lines(page, [page.theme.alert], len(caption), lambda t: [caption * track.has_met_fate(t)])
         )

@@ -10,11 +10,12 @@ from gdanim.draw.panels.coefficients import coefficients_panel
 from gdanim.draw.panels.eigenvalues import eigenvalues_panel
 from gdanim.draw.panels.valley import valley_panel
 from gdanim.draw.scene import Scene, frame_times
-from gdanim.errors import counted
 from gdanim.maths.ridge import Sweep
+from gdanim.phrases import counted
 from gdanim.spec.job import RIDGE_PANELS
 from gdanim.spec.settings import Spec
 
+PANELS = {"landscape": valley_panel, "eigenvalues": eigenvalues_panel, "coefficients": coefficients_panel}
 OPENING_PAUSE = 0.14  # of the duration: λ = 0 is the point of the clip, and needs time to be read
 
 
@@ -85,8 +86,5 @@ def ridge_scene(sweep: Sweep, spec: Spec) -> Scene:
         spec.refuse(("panels", "view"), "asks for the landscape, which needs two features")
         panels = RIDGE_PANELS[1:]
     for panel, cell in zip(panels, arrange(page.free, True, len(panels) - 1, 1), strict=True):
-        if panel == "landscape":
-            seeks += valley_panel(page, cell, sweep, spec.view == "3d")
-        else:
-            seeks += (eigenvalues_panel if panel == "eigenvalues" else coefficients_panel)(page, cell, sweep)
+        seeks += PANELS[panel](page, cell, sweep, spec)
     return Scene(page, spec, title, seeks, _times(sweep, spec), lambda time: f"λ = {sweep.lambdas[time]:.3g}")

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from gdanim.draw.digits import signed
-from gdanim.errors import counted, point
 from gdanim.maths.comparison import Comparison
 from gdanim.maths.fit import Fit
 from gdanim.maths.run import Run
 from gdanim.maths.surfaces import Surface
+from gdanim.phrases import counted, point
 from gdanim.spec.settings import SETTINGS, typed
 
 _WORDS = {"lr": "learning rate", "l2": "L2", "l1": "L1", "beta1": "β₁", "beta2": "β₂"}

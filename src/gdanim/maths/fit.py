@@ -10,7 +10,7 @@ import numpy as np
 from gdanim.dataset import Array, Dataset
 from gdanim.errors import UsageError
 from gdanim.maths.design import Design
-from gdanim.maths.network import Head, Network, sigmoid
+from gdanim.maths.network import Head, Network
 from gdanim.spec import limits
 from gdanim.spec.settings import Spec
 
@@ -206,30 +206,3 @@ class Fit:
             for output in range(outputs)
             for index, name in enumerate(names)
         }
-
-    def minimum(self) -> tuple[Array, Array] | None:
-        """A minimum and the directions along which it stays one, by Newton's method.
-
-        None where there is none, as with separable classes, or where it would be slow to find.
-        """
-        network = self.network
-        if network.deep or network.head == "softmax" or self.model.l1 or self.rows * self.size**2 > 3e8:
-            return None
-        x = np.vstack([self.x, np.ones(self.rows)])
-        unit = np.sqrt(np.square(x).mean(1))  # evens out the Hessian, so that "flat" is about the data
-        unit[unit == 0] = 1
-        theta, flat = np.zeros(self.size), None
-        for _ in range(25):
-            p = sigmoid(theta @ x)
-            curvature = 1.0 if network.head == "linear" else p * (1 - p)
-            hessian = (x * curvature) @ x.T / self.rows + np.diag(self.model.l2 * network.is_weight)
-            values, vectors = np.linalg.eigh(hessian / np.outer(unit, unit))
-            flat = values < 1e-13 * values[-1] if flat is None else flat
-            if values[~flat].min() < 1e-15:
-                return None
-            curved = vectors[:, ~flat] / unit[:, None]
-            move = curved @ (self.gradient(theta, None) @ curved / values[~flat])
-            theta = theta - move
-            if np.linalg.norm(move) <= 1e-7 * np.linalg.norm(theta):
-                return theta, vectors[:, flat].T / unit
-        return None

@@ -11,7 +11,8 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from gdanim.errors import UsageError, quoted
+from gdanim.errors import UsageError
+from gdanim.phrases import quoted
 from gdanim.spec import limits
 
 Term = Callable[[Any, Any], Any]

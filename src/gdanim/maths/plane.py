@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from gdanim.dataset import Array
 from gdanim.errors import UsageError
 from gdanim.maths.fit import Fit
+from gdanim.maths.newton import minimum
 from gdanim.maths.run import Run
 from gdanim.maths.surfaces import Surface
 
@@ -69,60 +71,84 @@ def surface_plane(surface: Surface, runs: Sequence[Run], window_given: bool) -> 
     return Plane(bounds, lambda thetas: thetas, surface.losses, resolution, ("x", "y"), minima=minima)
 
 
+class _Axes(NamedTuple):
+    """A plane through parameter space: a point is (θ − origin) @ onto, and θ is origin + point @ back."""
+
+    origin: Array
+    onto: Array
+    back: Array
+    bounds: Array
+    labels: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+def _real_axes(fit: Fit, anchors: Array) -> _Axes:
+    """Two parameters in the file's units. A third, the bias, is kept at its best value."""
+    to_file_units = fit.design.to_file_units * fit.y_unit
+    onto, back = to_file_units[:, :2], np.linalg.inv(to_file_units)[:2]
+    if fit.size == 2:
+        origin = np.array([0, -fit.y_mean / fit.y_unit])
+        labels = ("slope w", "intercept b") if fit.network.head == "linear" else ("weight w", "bias b")
+    else:
+        origin, labels = np.array([0, 0, fit.y.mean()]), ("w1", "w2")
+        back[:, 2] = -back[:, :2] @ fit.x.mean(1)
+    bounds = _widen_to_bowl(surround((anchors - origin) @ onto, 0.2), fit, onto)
+    return _Axes(origin, onto, back, bounds, labels, ("b at its best",) * (fit.size == 3))
+
+
+def _main_directions(points: Array, anchors: Array) -> _Axes:
+    """The plane that holds most of the path, tilted to pass near the last anchor."""
+    weighted = np.vstack([points[:: -(-len(points) // 400)], np.repeat(anchors[-1:], 20, 0)])
+    origin = weighted.mean(0)
+    back = np.linalg.svd(weighted - origin, full_matrices=False)[2][:2]
+    back *= np.where(back @ (points[-1] - points[0]) < 0, -1, 1)[:, None]  # left to right
+    missed = np.square((points - origin) - (points - origin) @ back.T @ back).sum()
+    held = max(0, 1 - missed / (np.square(points - points.mean(0)).sum() or 1))
+    bounds = surround((anchors - origin) @ back.T, 0.0, least=0.12)
+    bounds += np.ptp(bounds, axis=0) * [[-0.08, -0.35], [0.15, 0.35]]
+    return _Axes(origin, back.T, back, bounds, (), (f"plane that holds {held:.1%} of the path",))
+
+
+def _nearest_minimum(fit: Fit, points: Array) -> tuple[Array, Array]:
+    """The minimum nearest the path's end, as one row or none, and the flat directions through it."""
+    if found := minimum(fit):
+        lowest, flat = found
+        lowest = lowest + (points[-1] - lowest) @ np.linalg.pinv(flat) @ flat
+        # A far one, in view, would shrink the path to a speck.
+        if fit.size == 2 or np.linalg.norm(lowest - points[-1]) <= 3 * np.linalg.norm(np.ptp(points, axis=0)):
+            return lowest[None], flat
+    return points[:0], points[:0]
+
+
 def fit_plane(fit: Fit, runs: Sequence[Run], all_runs: Sequence[Run]) -> Plane:
     """Real axes where two parameters tell the story, else the path's two main directions."""
     points = _calm(runs)
-    lowest, flat = fit.minimum() or (None, np.empty((0, fit.size)))
-    if lowest is not None:
-        lowest = lowest + (points[-1] - lowest) @ np.linalg.pinv(flat) @ flat
-        travelled = np.linalg.norm(np.ptp(points, axis=0))
-        if fit.size > 2 and np.linalg.norm(lowest - points[-1]) > 3 * travelled:
-            lowest = None  # in view, it would shrink the path to a speck
-    anchors = points if lowest is None else np.vstack([points, lowest])
-
-    notes: tuple[str, ...] = ()
-    labels: tuple[str, ...] = ()
-    regression = fit.network.head == "linear" and not fit.network.deep
-    if fit.size == 2 or (fit.size == 3 and regression and fit.model.degree == 1):
-        to_file_units = fit.design.to_file_units * fit.y_unit
-        onto, back = to_file_units[:, :2], np.linalg.inv(to_file_units)[:2]
-        origin: Array = np.array([0, -fit.y_mean / fit.y_unit, 0][: fit.size])
-        labels = ("slope w", "intercept b") if regression else ("weight w", "bias b")
-        if fit.size == 3:
-            back[:, 2], origin = -back[:, :2] @ fit.x.mean(1), np.array([0, 0, fit.y.mean()])
-            labels, notes = ("w1", "w2"), ("b at its best",)
+    lowest, flat = _nearest_minimum(fit, points)
+    plain_regression = fit.model.model == "linear" and fit.model.degree == 1
+    if fit.size == 2 or (fit.size == 3 and plain_regression):
         # Objectives that differ only in their penalty get one window, so that they can be compared.
-        alike = [run for run in all_runs if _same_parameters(fit, run)]
-        anchors = np.vstack([anchors, _calm(alike)])
-        bounds = surround((anchors - origin) @ onto, 0.2)
-        bounds = _widen_to_bowl(bounds, fit, onto)
+        alike = _calm([run for run in all_runs if _same_parameters(fit, run)])
+        axes = _real_axes(fit, np.vstack([points, lowest, alike]))
     else:
-        weighted = np.vstack([points[:: -(-len(points) // 400)], np.repeat(anchors[-1:], 20, 0)])
-        origin = weighted.mean(0)
-        back = np.asarray(np.linalg.svd(weighted - origin, full_matrices=False)[2][:2], float)
-        back *= np.where(back @ (points[-1] - points[0]) < 0, -1, 1)[:, None]  # left to right
-        onto = back.T
-        spread = np.square(points - points.mean(0)).sum()
-        held = 1 - np.square((points - origin) - (points - origin) @ onto @ back).sum() / (spread or 1)
-        notes = (f"plane that holds {max(0, held):.1%} of the path",)
-        bounds = surround((anchors - origin) @ onto, 0.0, least=0.12)
-        bounds += np.ptp(bounds, axis=0) * [[-0.08, -0.35], [0.15, 0.35]]
-    if (sampled := len(fit.probe[1])) < fit.rows:
-        notes += (f"on {sampled:,} sampled rows",)
+        axes = _main_directions(points, np.vstack([points, lowest]))
 
     def project(thetas: Array) -> Array:
-        return np.asarray((thetas - origin) @ onto)
+        return np.asarray((thetas - axes.origin) @ axes.onto)
 
-    minima, valley = np.empty((0, 2)), None
-    if lowest is not None and not len(flat):
-        minima = project(lowest[None])
-    elif lowest is not None and labels:
-        along = flat[0] @ onto
-        valley = project(lowest) + np.outer([-2, 2], along / np.abs(along / np.ptp(bounds, axis=0)).max())
-    resolution = int(np.clip(np.sqrt(1e8 / (len(fit.probe[1]) * fit.row_cost)), 28, 70))
-    return Plane(
-        bounds, project, lambda at: fit.losses(origin + at @ back), resolution, labels, notes, minima, valley
-    )
+    def loss_at(places: Array) -> Array:
+        return fit.losses(axes.origin + places @ axes.back)
+
+    valley = None
+    if len(flat) and axes.labels:
+        along = flat[0] @ axes.onto
+        valley = project(lowest) + np.outer(
+            [-2, 2], along / np.abs(along / np.ptp(axes.bounds, axis=0)).max()
+        )
+    sampled = len(fit.probe[1])
+    notes = axes.notes + (f"on {sampled:,} sampled rows",) * (sampled < fit.rows)
+    resolution = int(np.clip(np.sqrt(1e8 / (sampled * fit.row_cost)), 28, 70))
+    minima = project(lowest[:0] if len(flat) else lowest)
+    return Plane(axes.bounds, project, loss_at, resolution, axes.labels, notes, minima, valley)
 
 
 def _same_parameters(fit: Fit, run: Run) -> bool:

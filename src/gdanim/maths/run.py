@@ -103,17 +103,19 @@ class Run:
     @cached_property
     def visible_count(self) -> int:
         """How many kept steps are worth showing."""
-        gone = np.flatnonzero(np.abs(self._growth(self.thetas)) > OUT_OF_SIGHT) if self.fate else []
-        return int(gone[0]) + 1 if len(gone) else len(self.steps)
+        if self.fate and (gone := np.abs(self._growth(self.thetas)) > OUT_OF_SIGHT).any():
+            return int(gone.argmax()) + 1
+        return len(self.steps)
 
     @property
-    def hint(self) -> str:
+    def verdict(self) -> str:
+        """The fate, with a hint at what to do about it."""
         if self.training is None or self.fate is None:
-            return ""
+            return str(self.fate or "")
         if self.fate.verb == "ran off downhill":
-            return "the surface keeps falling"
+            return f"{self.fate}: the surface keeps falling"
         unscaled = isinstance(self.objective, Fit) and not self.objective.model.scale
-        return "try --scale or a lower --lr" if unscaled else "try a lower --lr"
+        return f"{self.fate}: try {'--scale or ' * unscaled}a lower --lr"
 
 
 def record(

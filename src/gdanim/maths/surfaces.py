@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from gdanim.dataset import Array
-from gdanim.errors import UsageError, quoted, suggestion
+from gdanim.errors import UsageError
 from gdanim.maths.formula import Term, parse_formula
+from gdanim.phrases import quoted, suggestion
 from gdanim.spec.optimisers import Pace
 from gdanim.spec.settings import Spec, typed
 

@@ -10,10 +10,9 @@ from gdanim.output.film import Film
 from gdanim.output.player import player_page
 from gdanim.output.stills import write_still
 from gdanim.output.video import FASTEST_GIF, Encoding, write_videos
+from gdanim.progress import Progress
 from gdanim.spec.formats import format_of
 from gdanim.spec.values import Size
-
-Progress = Callable[[str, int, int], None]
 
 
 def _write_moving(

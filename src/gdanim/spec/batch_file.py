@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from gdanim.errors import UsageError, quoted, suggestion
+from gdanim.errors import UsageError
+from gdanim.phrases import quoted, suggestion
 from gdanim.spec import limits
 from gdanim.spec.job import Job, make_job
 from gdanim.spec.settings import FITTING, SETTINGS, parse_settings, setting_name

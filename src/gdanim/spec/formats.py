@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from gdanim.errors import UsageError, quoted
+from gdanim.errors import UsageError
+from gdanim.phrases import quoted
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from gdanim.errors import UsageError, quoted, suggestion
+from gdanim.errors import UsageError
+from gdanim.phrases import quoted, suggestion
 from gdanim.spec import limits
 from gdanim.spec.formats import format_of
 from gdanim.spec.optimisers import OPTIMISERS, Optimiser

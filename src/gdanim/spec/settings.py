@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
-from gdanim.errors import UsageError, quoted
+from gdanim.errors import UsageError
+from gdanim.phrases import quoted
 from gdanim.spec import limits, scopes, values
 from gdanim.spec.schedules import SCHEDULES
 from gdanim.spec.values import Kind, Size, choice, number, several, whole

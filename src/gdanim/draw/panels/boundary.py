@@ -12,9 +12,9 @@ from gdanim.draw.page import Box, Page, Seek
 from gdanim.draw.panels.points import Sample, add_rings, design_inputs
 from gdanim.draw.plot import Axis, Plot
 from gdanim.draw.tracks import Track
-from gdanim.errors import counted
 from gdanim.maths.fit import Fit, sample_rows
 from gdanim.maths.plane import between, grid_points, surround
+from gdanim.phrases import counted
 
 # Log odds against the runner-up. With two classes, these are probabilities of 0.5, 0.6 ... 0.9.
 LEVELS = [1e-12, *(float(np.log(p / (1 - p))) for p in (0.6, 0.7, 0.8, 0.9)), np.inf]

@@ -8,11 +8,12 @@ from gdanim.draw.page import Box, Page, Seek
 from gdanim.draw.plot import Axis, Plot
 from gdanim.maths.plane import surround
 from gdanim.maths.ridge import Sweep
+from gdanim.spec.settings import Spec
 
 MOST_NAMED = 6
 
 
-def coefficients_panel(page: Page, cell: Box, sweep: Sweep) -> list[Seek]:
+def coefficients_panel(page: Page, cell: Box, sweep: Sweep, spec: Spec) -> list[Seek]:
     theme, names, lambdas = page.theme, sweep.dataset.features, sweep.lambdas
     if len(lambdas) == 1:  # one value is shown among its neighbours
         lambdas = np.union1d(lambdas, np.geomspace(*sweep.ridge.natural_range(), 100))

@@ -11,6 +11,7 @@ from gdanim.draw.marks import Dot, Fills
 from gdanim.draw.page import Box, Page, Seek
 from gdanim.draw.plot import Axis, Plot
 from gdanim.maths.ridge import Sweep
+from gdanim.spec.settings import Spec
 
 
 def _bars(bottoms: Array, tops: Array) -> Path:
@@ -19,7 +20,7 @@ def _bars(bottoms: Array, tops: Array) -> Path:
     return Path.make_compound_path_from_polys(np.dstack([xs, np.c_[bottoms, bottoms, tops, tops]]))
 
 
-def eigenvalues_panel(page: Page, cell: Box, sweep: Sweep) -> list[Seek]:
+def eigenvalues_panel(page: Page, cell: Box, sweep: Sweep, spec: Spec) -> list[Seek]:
     gammas, theme = sweep.ridge.gammas, page.theme
     lifted = gammas + sweep.lambdas[:2, None]
     least = lifted[lifted > 0].min()

@@ -6,14 +6,14 @@ import numpy as np
 
 from gdanim.dataset import Array
 from gdanim.draw.contours import Contours, terrain_levels
-from gdanim.draw.marks import NOWHERE, Arrow, Dot, Dots, Fills, Stroke
+from gdanim.draw.marks import Dot, Dots, Fills, Stroke, line_swatch
 from gdanim.draw.page import Box, Page, Seek
+from gdanim.draw.panels.arrows import add_arrows
 from gdanim.draw.panels.paths import add_heads, add_trails
 from gdanim.draw.plot import BARE, Axis, Key, Plot
 from gdanim.draw.relief import Relief
 from gdanim.draw.theme import Theme
 from gdanim.draw.tracks import Track, by_label
-from gdanim.maths.descent import momentum_share
 from gdanim.maths.plane import Plane, between, surround
 from gdanim.spec.settings import Spec
 
@@ -54,55 +54,14 @@ def _curve_plot(page: Page, cell: Box, title: str, plane: Plane, key: Key) -> tu
     return plot, place
 
 
-def _add_arrows(plot: Plot, track: Track, plane: Plane, place: Place) -> Seek:
-    """From the previous point: downhill (or the tangent), momentum's share, and the step taken."""
-    page, theme, training = plot.page, plot.theme, track.run.training
-    assert training
-    tangent = page.move(Stroke(plot.space, theme.ink, 1.6))
-    downhill = page.move(Arrow(plot.space, theme.ink, 1.6, length=min(90, plot.box.height / 3)))
-    taken = page.move(Arrow(plot.space, track.colour, 4))
-    carried = page.move(Arrow(plot.space, theme.categories[4], 2.4))
-    span = np.ptp(plane.bounds, axis=0)
-
-    def seek(time: int) -> None:
-        tangent.points = downhill.points = taken.points = carried.points = NOWHERE
-        step = track.run.details.get(track.step(time))
-        if step is None:
-            return
-        share = momentum_share(training, step)
-        ends = [
-            step.before,
-            step.theta,
-            step.before + (0 if share is None else share),
-            step.before - step.gradient,
-        ]
-        points = plane.project(np.array(ends))
-        slope = points[3] - points[0]
-        points[3] = points[0] + 1e-3 * slope / (np.abs(slope / span).max() or 1)
-        placed = place(points)
-        if len(span) == 1:
-            reach = np.array([1, step.gradient[0]])
-            reach *= 0.2 / np.hypot(*(reach / np.ptp(plot.bounds, axis=0)))
-            tangent.points = plot.near(placed[0] + np.outer([-1, 1], reach))
-            placed[:, 1] = placed[0, 1]  # a step moves x alone
-        else:
-            downhill.points = placed[[0, 3]]
-        taken.points, carried.points = placed[[0, 1]], placed[[0, 2]]
-
-    return seek
-
-
 def _key(theme: Theme, tracks: Sequence[Track], plane: Plane, explain: bool) -> Key:
-    def line(colour: str, name: str) -> tuple[Dot, str]:
-        return Dot("_", 13, None, colour, 3), name
-
     key = [(minimum_dot(theme), "minimum")] * bool(len(plane.minima))
-    key += [line(theme.muted, "line of minima")] * (plane.valley is not None)
+    key += [(line_swatch(theme.muted), "line of minima")] * (plane.valley is not None)
     if explain:
-        key.append(line(theme.ink, "tangent" if plane.bounds.shape[1] == 1 else "−gradient"))
+        key.append((line_swatch(theme.ink), "tangent" if plane.bounds.shape[1] == 1 else "−gradient"))
         if any(track.run.training and track.run.training.optimiser.velocity for track in tracks):
-            key.append(line(theme.categories[4], "momentum's share"))
-        key += [line(tracks[0].colour, "step")] * (len(by_label(tracks)) == 1)
+            key.append((line_swatch(theme.categories[4]), "momentum's share"))
+        key += [(line_swatch(tracks[0].colour), "step")] * (len(by_label(tracks)) == 1)
     return key
 
 
@@ -138,5 +97,5 @@ def landscape_panel(
         page.move(Dots(plot.loose_space, Dot("o", 9, theme.paper, edge, 1.6), origins))
     seeks.append(add_heads(plot, paths))
     if spec.explain:
-        seeks += [_add_arrows(plot, starts[0], plane, place) for starts in by_label(tracks)]
+        seeks += [add_arrows(plot, starts[0], plane, place) for starts in by_label(tracks)]
     return seeks

@@ -7,7 +7,7 @@ import numpy as np
 
 from gdanim.dataset import Array
 from gdanim.draw.digits import linear_ticks, log_ticks
-from gdanim.draw.marks import Dot
+from gdanim.draw.marks import line_swatch
 from gdanim.draw.page import Box, Page, Seek
 from gdanim.draw.panels.paths import add_heads, add_trails
 from gdanim.draw.plot import Axis, Plot
@@ -70,10 +70,7 @@ def loss_panel(
         if "test_loss" in track.figures
     ]
     shades = (tracks[0].colour, theme.ink) if alone else (theme.ink, theme.tint(theme.ink, 0.4))
-    key = [
-        (Dot("_", 13, None, colour, 3), name)
-        for colour, name in zip(shades, ("training", "test"), strict=True)
-    ]
+    key = [(line_swatch(colour), name) for colour, name in zip(shades, ("training", "test"), strict=True)]
     plot = Plot(
         page,
         cell,

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from gdanim.dataset import Array
-from gdanim.draw.marks import Dot, Dots, Stroke
+from gdanim.draw.marks import Dot, Dots, Stroke, line_swatch
 from gdanim.draw.page import Box, Page, Seek
 from gdanim.draw.panels.points import Sample, add_rings, design_inputs
 from gdanim.draw.plot import Axis, Plot
@@ -26,7 +26,7 @@ def predicted_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Samp
     ]  # a far start may not squash the fit
     bounds = np.hstack([across, surround(heights[:, None], 0.08)])
     x, y = Axis(f"actual {dataset.target}"), Axis(f"predicted {dataset.target}")
-    key = [(Dot("_", 13, None, theme.muted, 2), "perfect fit"), *sample.key]
+    key = [(line_swatch(theme.muted), "perfect fit"), *sample.key]
     notes = sample.notes + ["from the first start"] * (len(shown) < len(tracks))
     plot = Plot(page, cell, "Predicted against actual", bounds, x, y, key=key, notes=notes, grid=True)
     page.still(Stroke(plot.space, theme.muted, 1.6, np.hstack([across, across]), dash=5))

@@ -4,19 +4,21 @@ import numpy as np
 from matplotlib.path import Path
 
 from gdanim.dataset import Array
+from gdanim.draw.camera import Camera, relief_plot
 from gdanim.draw.contours import Contours
 from gdanim.draw.marks import NOWHERE, Dot, Dots, Fills, Stroke
 from gdanim.draw.page import Box, Page, Seek
 from gdanim.draw.plot import Axis, Plot
-from gdanim.draw.relief import Camera, relief_plot
 from gdanim.draw.theme import mix
 from gdanim.maths.plane import between, grid_points, surround
 from gdanim.maths.ridge import RESAMPLE_NOISE, Sweep
+from gdanim.spec.settings import Spec
 
 RINGS = 11
 
 
-def valley_panel(page: Page, cell: Box, sweep: Sweep, in_relief: bool) -> list[Seek]:
+def valley_panel(page: Page, cell: Box, sweep: Sweep, spec: Spec) -> list[Seek]:
+    in_relief = spec.view == "3d"
     ridge, theme, names = sweep.ridge, page.theme, sweep.dataset.features
     eigenvectors, gammas = ridge.directions[[-1, 0]], ridge.gammas[[-1, 0]]
     if len(names) == 2:

@@ -1,0 +1,30 @@
+"""Pieces of messages."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+def quoted(value: object, most: int = 60) -> str:
+    """A user's value for a message: on one line, and short."""
+    text = repr(value)
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def listing(names: Iterable[str], most: int = 30) -> str:
+    every = list(names)
+    rest = f" and {len(every) - most:,} more" if len(every) > most else ""
+    return ", ".join(every[:most]) + rest
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def point(values: Iterable[float]) -> str:
+    return "(" + ", ".join(f"{value:z.4g}" for value in values) + ")"
+
+
+def suggestion(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
+    """A sentence that names the nearest known word, or nothing when none is near."""
+    nearest = get_close_matches(word[:100].lower(), list(known), n=1, cutoff=cutoff)
+    return f" Did you mean {nearest[0]}?" if nearest else ""
