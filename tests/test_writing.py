@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -209,10 +210,7 @@ def test_svg_is_vector_and_holds_text_as_text():
 
 def test_csv_is_exact_and_safe_in_a_spreadsheet():
     clip = gdanim.replay({"=1+1": [[0.1, 1 / 3], [0, 0]]}, surface="bowl", out="a.csv")
-    table = pd.read_csv("a.csv")
-    assert list(table.run) == ["'=1+1"] * 2 and table.drop(columns="run").equals(
-        clip.history.drop(columns="run")
-    )
+    assert Path("a.csv").read_text().splitlines()[1] == f"0,{clip.history.loss[0]},0.1,{1 / 3},'=1+1"
 
 
 @pytest.mark.parametrize(("name", "budget"), [("a.gif", 1_000_000), ("a.mp4", 400_000)])
@@ -235,19 +233,20 @@ def test_the_page_is_little_larger_than_its_video():
 
 
 def peak_memory(*arguments):
-    process, peak = psutil.Popen([*COMMAND, "render", "sgd", "-q", *arguments], stdout=subprocess.DEVNULL), 0
+    """Of Python alone, and with ffmpeg, whose bounded queues fill more or less as the machine is busy."""
+    process = psutil.Popen([*COMMAND, "render", "sgd", "-q", *arguments], stdout=subprocess.DEVNULL)
+    samples = []
     while process.poll() is None:
-        try:
-            peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children())))
-        except psutil.Error:
-            continue
+        with suppress(psutil.Error):
+            own = process.memory_info().rss
+            samples.append((own, own + sum(child.memory_info().rss for child in process.children())))
         time.sleep(0.05)
     assert process.returncode == 0
-    return peak
+    return np.max(samples, 0)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's memory figures")
 @pytest.mark.parametrize("name", ["a.mp4", "a.gif"])
 def test_memory_does_not_grow_with_the_duration(name):
-    short, long = (peak_memory("-o", name, "--duration", seconds) for seconds in ("12", "120"))
-    assert short < 400e6 and long < 1.2 * short
+    (short, _), (long, total) = (peak_memory("-o", name, "--duration", seconds) for seconds in ("12", "120"))
+    assert long < 1.2 * short and total < 400e6

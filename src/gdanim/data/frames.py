@@ -24,7 +24,7 @@ def frame_columns(frame: pd.DataFrame, names: Sequence[str], point: str | None =
         given = names[index] if index < len(names) else ""
         name, named = given or f"column {index + 1}", bool(given) or not names
         if series.dtype.kind in "iuf":
-            column = number_column(name, series.to_numpy(float, na_value=np.nan), named)
+            column = number_column(name, series.to_numpy(float, copy=True, na_value=np.nan), named)
         else:
             codes, words = pd.factorize(series)
             column = word_column(name, codes, list(map(str, words.tolist())), point, named)

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -27,9 +28,18 @@ class Layout:
     number_columns: list[int]
     point: str | None
 
+    @property
+    def aligned(self) -> bool:
+        return self.separator in (GAP, " ")
+
+    @property
+    def needs_full_rows(self) -> bool:
+        """A short row could lack any of its numbers. If the last column is text, a shift would show."""
+        return self.aligned or self.width - 1 in self.number_columns
+
 
 def gaps_to_tabs(text: str) -> str:
-    return re.sub(r"[ \t]{2,}", "\t", re.sub(r"(?m)^[ \t]+|[ \t]+$", "", text))
+    return re.sub(r"[ \t]{2,}", "\t", re.sub(r"(?m)^[ \t]+|(?<![ \t])[ \t]++$", "", text))
 
 
 def split_rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
@@ -41,10 +51,11 @@ def split_rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
         lines = [line.replace("\t", " ").strip() for line in lines]
     reader = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True)
     rows, above = [], 0
-    for row in reader:
-        if any(cell.strip() for cell in row):
-            rows.append((above, row))
-        above = reader.line_num
+    with suppress(csv.Error):  # a huge cell, most likely from an open quote, which the parser will report
+        for row in reader:
+            if any(cell.strip() for cell in row):
+                rows.append((above, row))
+            above = reader.line_num
     return rows
 
 
@@ -71,7 +82,7 @@ def _counts_up(row: list[str], below: list[list[str]]) -> bool:
         return False
     rising = all(after == before + 1 for before, after in pairwise(numbers))
     if numbers[0] >= 1800:
-        return rising and not any(cell.strip() == str(numbers[0] + 1) for other in below for cell in other)
+        return rising and not all(re.fullmatch(r"\s*(1[89]|20)\d\d\s*", other[0]) for other in below)
     # Small counts could be data, unless the same columns hold fractions or words further down.
     places = [index for index, cell in enumerate(row) if _is_number(cell)]
     unlike = all(any(re.search(r"[^\s\d-]", "".join(r[i : i + 1])) for r in below) for i in places)
@@ -137,7 +148,7 @@ def find_layout(head: str, separator: str | None = None) -> Layout | None:
         separator,
         [tidy(name) for name in header],
         numbered[first][0] if data else head.count("\n") + 1,
-        max(_filled(header), width) if header else max(width, min(map(len, body))),
+        max(_filled(header), min(width, len(header))) if header else max(width, min(map(len, body))),
         max(map(len, rows)) + 1,
         number_columns,
         cells.decimal_mark(sample) or ("." if separator == "," else None),

@@ -101,7 +101,7 @@ def choose_features(table: Table, target: Column) -> tuple[list[Column], list[st
     skipped |= {column.name: "row number" for column in features if measured and column not in measured}
     reasons = listing((f"{name} ({reason})" for name, reason in skipped.items()), 12)
     if not features:
-        others = f"Passed over: {reasons}. To use one, name it with --features." if skipped else ""
+        others = f"Passed over: {reasons}. See --features and --target." if skipped else ""
         raise UsageError(
             f"{table.name} has no column of numbers to predict {target.name} from. {others}".strip()
         )

@@ -1,9 +1,8 @@
 """Delimited or aligned text to a Table."""
 
-import csv
 import io
 import re
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,10 +22,7 @@ _FOOTER = re.compile(
 
 def layout_of(text: str, name: str, separator: str | None = None) -> Layout:
     head = "\n".join(text[:HEAD_CHARACTERS].split("\n")[:HEAD_LINES])
-    try:
-        layout = find_layout(head, separator)
-    except csv.Error:
-        layout = None
+    layout = find_layout(head, separator)
     if layout is None:
         raise UsageError(
             f"{name} is not a table with at least two columns, one to predict from the other. "
@@ -53,9 +49,8 @@ def table_from_text(text: str, name: str, separator: str | None = None) -> Table
     while len(frame) and (label := _closing_label(frame)):
         frame = frame.iloc[:-1]
         notes.append(f"left out the closing row {quoted(label)}")
-    aligned = layout.separator in (GAP, " ")
-    if frame.iloc[:, layout.width :].notna().any(axis=None) or (aligned and frame[layout.width - 1].hasnans):
-        _blame_uneven_row(body, layout, name)
+    if frame.iloc[:, layout.width :].notna().any(axis=None) or _may_have_short_rows(frame, body, layout):
+        _refuse_uneven_rows(body, layout, name)
     columns = frame_columns(frame.iloc[:, : layout.width], layout.header, layout.point)
     return Table(name, columns, frame.index.to_numpy() + layout.skip + 1, tuple(notes))
 
@@ -69,9 +64,8 @@ def _closing_label(frame: pd.DataFrame) -> str | None:
 
 
 def _parse(body: str, layout: Layout, name: str) -> pd.DataFrame:
-    aligned = layout.separator in (GAP, " ")
     # In a column of words, NA and None may be classes.
-    numeric = set() if aligned else set(layout.number_columns)
+    numeric = set() if layout.aligned else set(layout.number_columns)
     gaps: Any = {index: list(GAPS) if index in numeric else [""] for index in range(layout.longest)}
     try:
         return pd.read_csv(
@@ -90,10 +84,20 @@ def _parse(body: str, layout: Layout, name: str) -> pd.DataFrame:
         if opened := re.search(r"EOF inside string starting at row (\d+)", str(error)):
             line = int(opened[1]) + layout.skip + 1
             raise UsageError(f"{name}, line {line}: a quotation mark is opened and never closed.") from None
-        _blame_uneven_row(body, layout, name)
+        _refuse_uneven_rows(body, layout, name)
+        raise UsageError(f"Some lines of {name} end in stray separators. Remove them.") from None
 
 
-def _blame_uneven_row(body: str, layout: Layout, name: str) -> NoReturn:
+def _may_have_short_rows(frame: pd.DataFrame, body: str, layout: Layout) -> bool:
+    """pandas pads a short row in silence, and reading every line again to look for one is slow."""
+    suspects = frame.index[frame[layout.width - 1].isna()] if layout.needs_full_rows else ()
+    if not len(suspects):
+        return False
+    lines = body.split("\n")
+    return layout.aligned or any(lines[at].count(layout.separator) < layout.width - 1 for at in suspects)
+
+
+def _refuse_uneven_rows(body: str, layout: Layout, name: str) -> None:
     for above, row in split_rows(body, layout.separator):
         place = f"{name}, line {layout.skip + above + 1}"
         extra = np.flatnonzero([cell.strip() != "" for cell in row[layout.width :]]) + layout.width
@@ -102,9 +106,8 @@ def _blame_uneven_row(body: str, layout: Layout, name: str) -> NoReturn:
                 f"{place}, column {extra[0] + 1}: {quoted(row[extra[0]])} lies beyond the table's "
                 f"{layout.width} columns. Put quotes round a value that holds the separator."
             )
-        if len(row) < layout.width and layout.separator in (GAP, " "):
+        if len(row) < layout.width and layout.needs_full_rows and not any(map(_FOOTER.fullmatch, row)):
             raise UsageError(
-                f"{place} has {len(row)} of {layout.width} values, and spaces cannot show which is missing. "
+                f"{place} has {len(row)} of {layout.width} values, and it is not clear which is missing. "
                 "Write NA in the gap."
             )
-    raise UsageError(f"The rows of {name} are of uneven length. Remove the separators at the ends of lines.")

@@ -92,7 +92,7 @@ def _real_axes(fit: Fit, anchors: Array) -> _Axes:
     else:
         origin, labels = np.array([0, 0, fit.y.mean()]), ("w1", "w2")
         back[:, 2] = -back[:, :2] @ fit.x.mean(1)
-    bounds = _widen_to_bowl(surround((anchors - origin) @ onto, 0.2), fit, onto)
+    bounds = _widen_to_bowl(surround((anchors - origin) @ onto, 0.2), fit, back)
     return _Axes(origin, onto, back, bounds, labels, ("b at its best",) * (fit.size == 3))
 
 
@@ -156,8 +156,8 @@ def _same_parameters(fit: Fit, run: Run) -> bool:
     return isinstance(other, Fit) and (other.network, other.model.scale) == (fit.network, fit.model.scale)
 
 
-def _widen_to_bowl(bounds: Array, fit: Fit, onto: Array) -> Array:
+def _widen_to_bowl(bounds: Array, fit: Fit, back: Array) -> Array:
     """A path along one axis gives a sliver. Widen it until both axes change the loss by a like amount."""
-    weight_per_unit = np.linalg.norm(np.linalg.pinv(onto) * np.append(fit.x.std(1), 1), axis=1)
+    weight_per_unit = np.linalg.norm(back * np.append(fit.x.std(1), 1), axis=1)
     effect = np.ptp(bounds, axis=0) * weight_per_unit
     return np.asarray(bounds.mean(0) + (bounds - bounds.mean(0)) * np.maximum(1, 0.3 * effect.max() / effect))

@@ -23,7 +23,11 @@ def coefficients_panel(page: Page, cell: Box, sweep: Sweep, spec: Spec) -> list[
     fan = sweep.resamples.transpose(0, 2, 1).reshape(-1, len(sweep.lambdas))[: None if len(names) == 2 else 0]
     heights = np.concatenate([weights.ravel(), fan.ravel(), [0]])
     bounds = np.hstack([[[scale.zero], [scale.high]], surround(heights[:, None], 0.08)])
-    named = sorted(np.argsort(-np.abs(weights).max(0))[: MOST_NAMED if len(names) <= MOST_NAMED else 3])
+    named = sorted(
+        np.argsort(-np.abs(weights).max(0))[
+            : MOST_NAMED if len(names) <= MOST_NAMED and cell.height > 200 else 3
+        ]
+    )
     # Twin features have one path. Falling sizes keep both of them visible.
     sizes = (2.4, 0.8) if len(names) == 2 else (1.0,) * MOST_NAMED
     dots = [
