@@ -16,7 +16,7 @@ from gdanim.spec.optimisers import OPTIMISERS
 
 # Rough nanoseconds of scoring. Past the first, only steps that get a frame are scored; past the
 # second, they are scored on a sample of the rows.
-QUICK, BEARABLE = 3e8, 6e9
+QUICK, BEARABLE = 3e8, 4e9
 
 
 @dataclass(frozen=True, eq=False)
