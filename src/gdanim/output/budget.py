@@ -20,13 +20,14 @@ class Rung:
     @property
     def cost(self) -> float:
         """Bytes, up to a factor. The exponents are rough fits to this kind of picture."""
-        quality = self.encoding.colours**0.2 * math.exp(-0.075 * self.encoding.crf)
+        quality = self.encoding.colours**0.2 * math.exp(-0.075 * self.encoding.quantiser)
         return float(quality * self.fps**0.7 * (self.size.width * self.size.height) ** 0.6)
 
     def changes_from(self, asked: "Rung") -> str:
         changes = {
             f"{self.encoding.colours} colours": self.encoding.colours != asked.encoding.colours,
-            f"stronger compression (crf {self.encoding.crf})": self.encoding.crf != asked.encoding.crf,
+            f"stronger compression (quantiser {self.encoding.quantiser})": self.encoding.quantiser
+            != asked.encoding.quantiser,
             f"{self.fps:g} frames a second": self.fps != asked.fps,
             f"{self.size} pixels": self.size != asked.size,
         }
@@ -37,8 +38,10 @@ def ladder(asked: Rung) -> list[Rung]:
     codec, rungs = asked.encoding.codec, [asked]
 
     def worsen(share: float, colours: int) -> None:
-        crf = round(codec.crf + share * (codec.worst_crf - codec.crf))
-        rungs.append(replace(rungs[-1], encoding=Encoding(codec, crf, colours if codec.palette else 256)))
+        quantiser = round(codec.quantiser + share * (codec.worst_quantiser - codec.quantiser))
+        rungs.append(
+            replace(rungs[-1], encoding=Encoding(codec, quantiser, colours if codec.palette else 256))
+        )
 
     def slow(fps: float) -> None:
         rungs.append(replace(rungs[-1], fps=min(fps, asked.fps)))

@@ -1,5 +1,6 @@
 """One ffmpeg process that is fed raw frames, and whose failure is never missed."""
 
+import os
 import struct
 import subprocess
 import sys
@@ -14,6 +15,10 @@ import imageio_ffmpeg
 
 from gdanim.errors import GdanimError
 from gdanim.spec.values import Size
+
+
+# glibc would hand each frame's buffer back to the kernel, and then fault in a fresh one page by page.
+_REUSE_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
 
 
 class Encoder:
@@ -76,7 +81,13 @@ def encoder(size: Size, fps: float, arguments: list[str], out: Path) -> Iterator
         try:
             # "file:" keeps ffmpeg from reading an option or a protocol into the name.
             command = [imageio_ffmpeg.get_ffmpeg_exe(), *source.split(), *arguments, f"file:{out}"]
-            process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=log)
+            process = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=log,
+                env=_REUSE_MEMORY | dict(os.environ),
+            )
         except (OSError, RuntimeError) as error:
             raise GdanimError(
                 f"Cannot start ffmpeg ({error}). Unset IMAGEIO_FFMPEG_EXE, or reinstall imageio-ffmpeg."

@@ -50,7 +50,9 @@ def write_pictures(
     progress: Progress,
 ) -> list[tuple[str, str]]:
     """`remake` lays the picture out afresh, so that text stays sharp in a smaller version. Returns notes."""
-    encodings = {path: Encoding(codec, codec.crf) for path in drafts if (codec := format_of(path).codec)}
+    encodings = {
+        path: Encoding(codec, codec.quantiser) for path in drafts if (codec := format_of(path).codec)
+    }
     for path, draft in drafts.items():
         if path not in encodings:
             write_still(film, stills, path.suffix, draft)

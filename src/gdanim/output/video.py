@@ -23,7 +23,7 @@ PALETTE_FRAMES = 7
 @dataclass(frozen=True)
 class Encoding:
     codec: Codec
-    crf: int
+    quantiser: int
     colours: int = 256
 
 
@@ -79,8 +79,8 @@ def _arguments(film: Film, encoding: Encoding, scratch: Path) -> list[str]:
             "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv",
             _repeats(film, frame_rate(film.fps)),
         ]
-        own = ["-vf", ",".join(filters), "-crf", str(encoding.crf)]
-    return own + encoding.codec.arguments.split()
+        own = ["-vf", ",".join(filters)]
+    return own + encoding.codec.arguments.format(encoding.quantiser).split()
 
 
 def write_videos(film: Film, files: Mapping[Path, Encoding], progress: Callable[[int, int], None]) -> None:

@@ -10,9 +10,9 @@ from gdanim.phrases import quoted
 
 @dataclass(frozen=True)
 class Codec:
-    arguments: str  # for ffmpeg
-    crf: int = 0  # constant quality: lower is better
-    worst_crf: int = 0  # beyond this, text is no longer clean
+    arguments: str  # for ffmpeg, with {} for the quantiser
+    quantiser: int = 0  # lower is better
+    worst_quantiser: int = 0  # beyond this, text is no longer clean
     palette: bool = False
 
 
@@ -22,16 +22,18 @@ class Format:
     codec: Codec | None = None
 
 
-# superfast with the macroblock tree back on: files as small as veryfast's for two thirds of the work.
-# A fixed thread count keeps memory the same on any machine.
+# Most of the picture is still. A fine keyframe and a constant quantiser keep it sharp, in files as small as
+# rate control's lookahead would make, for two thirds of the work. Fixed thread counts bound the memory.
 H264 = Codec(
-    "-c:v libx264 -preset superfast -x264-params mbtree=1:rc-lookahead=10:scenecut=0:b-adapt=0:weightp=0 "
-    "-threads 4 -profile:v high -movflags +faststart -f mp4",
-    crf=23,
-    worst_crf=35,
+    "-c:v libx264 -preset superfast -qp {} -threads 4 -profile:v high -movflags +faststart -f mp4 "
+    "-x264-params ipratio=3:scenecut=0:b-adapt=0:weightp=0:weightb=0:merange=4:partitions=none",
+    quantiser=29,
+    worst_quantiser=41,
 )
 VP9 = Codec(
-    "-c:v libvpx-vp9 -b:v 0 -deadline realtime -cpu-used 8 -row-mt 1 -threads 4 -f webm", crf=34, worst_crf=54
+    "-c:v libvpx-vp9 -crf {} -b:v 0 -deadline realtime -cpu-used 8 -row-mt 1 -threads 4 -f webm",
+    quantiser=34,
+    worst_quantiser=54,
 )
 GIF = Codec("-loop 0 -f gif", palette=True)
 
