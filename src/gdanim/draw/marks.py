@@ -3,19 +3,20 @@
 A Line2D spends ten times as long on checking its data as Agg spends on drawing it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgba
+from matplotlib.figure import Figure
 from matplotlib.markers import MarkerStyle
 from matplotlib.path import Path
-from matplotlib.transforms import Affine2D, BboxBase, IdentityTransform, Transform
+from matplotlib.transforms import BboxBase, IdentityTransform, Transform
 
 from gdanim.dataset import Array
 
@@ -23,10 +24,23 @@ NOWHERE = np.empty((0, 2))
 rgba = cache(to_rgba)
 
 
-@dataclass(frozen=True)
 class Space:
-    transform: Transform
-    clip: BboxBase | None = None
+    """Where marks are placed and clipped. Only the figure's dpi moves it, so it is cached by dpi."""
+
+    def __init__(self, figure: Figure, transform: Transform, clip: BboxBase | None = None) -> None:
+        self.live_transform = transform
+        self._figure = figure
+        self._at: Callable[[float], tuple[Any, Any]] = cache(
+            lambda dpi: (transform.frozen(), clip and clip.frozen())
+        )
+
+    @property
+    def transform(self) -> Transform:
+        return cast(Transform, self._at(self._figure.dpi)[0])
+
+    @property
+    def clip(self) -> BboxBase | None:
+        return cast(BboxBase | None, self._at(self._figure.dpi)[1])
 
 
 class Mark(Artist):
@@ -62,19 +76,22 @@ class Mark(Artist):
         pen.restore()
 
     def stamp(self, renderer: RendererBase, points: Array, dot: "Dot") -> None:
-        shape, unit = _marker(dot.marker)
-        size = Affine2D(unit).scale(float(renderer.points_to_pixels(dot.size)))  # type: ignore[arg-type]
+        shape, size = _marker(dot.marker, dot.size * _pixels_per_point(renderer))
         pen = self.pen(renderer, dot.edge or dot.fill or "none", dot.edge_width if dot.edge else 0)
         fill = rgba(dot.fill) if dot.fill else None
         renderer.draw_markers(pen, shape, size, Path(points), self.space.transform, fill)
         pen.restore()
 
 
+def _pixels_per_point(renderer: RendererBase) -> float:
+    return cast(float, renderer.points_to_pixels(1.0))
+
+
 @cache
-def _marker(name: str) -> tuple[Path, Array]:
+def _marker(name: str, pixels: float) -> tuple[Path, Transform]:
     style = MarkerStyle(name)
     to_equal_weight = {"s": 0.88, "D": 0.8, "*": 1.45, "o": 1.0}.get(name, 1.12)
-    return style.get_path(), style.get_transform().frozen().scale(to_equal_weight).get_matrix()  # type: ignore[attr-defined]
+    return style.get_path(), style.get_transform().frozen().scale(pixels * to_equal_weight)  # type: ignore[attr-defined]
 
 
 @dataclass(frozen=True)
@@ -149,7 +166,7 @@ class Arrow(Mark):
     def paint(self, renderer: RendererBase) -> None:
         if len(self.points) < 2:
             return
-        unit = float(renderer.points_to_pixels(1.0))  # type: ignore[arg-type]
+        unit = _pixels_per_point(renderer)
         tail, tip = self.space.transform.transform(self.points)
         reach = float(np.hypot(*(tip - tail)))
         if not (1e-9 if self.length else unit) < reach < np.inf:

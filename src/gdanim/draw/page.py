@@ -68,7 +68,7 @@ class Page:
         # The millionth keeps int(inches * dpi) from falling a pixel short.
         self.figure = Figure(((width + 1e-6) / dpi, (height + 1e-6) / dpi), dpi, facecolor=self.theme.paper)
         to_figure = Affine2D().scale(1 / self.width, -1 / self.height).translate(0, 1)
-        self.space = Space(to_figure + self.figure.transFigure)
+        self.space = Space(self.figure, to_figure + self.figure.transFigure)
         self.compact = self.height < 620
         margin = 18 if self.compact or self.width < 800 else 32
         self.free = Box(0, 0, self.width, self.height).inset(margin, margin / 2, margin, margin / 2)
@@ -146,7 +146,7 @@ class Page:
             rotation_mode="anchor",
             parse_math=False,
             usetex=False,
-            transform=self.space.transform,
+            transform=self.space.live_transform,
         )
         self.figure.add_artist(label)
 

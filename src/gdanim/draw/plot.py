@@ -95,8 +95,8 @@ class Plot:
         self._add_x_axis(x)
 
     def _space(self, pad: float) -> Space:
-        on_page, clip = self.page.space.transform, Bbox.from_bounds(*self.box).padded(pad)
-        return Space(self._to_page + on_page, TransformedBbox(clip, on_page))
+        on_page, clip = self.page.space.live_transform, Bbox.from_bounds(*self.box).padded(pad)
+        return Space(self.page.figure, self._to_page + on_page, TransformedBbox(clip, on_page))
 
     def _rules(self, lines: list[list[tuple[float, float]]], colour: str) -> None:
         if lines:

@@ -39,7 +39,8 @@ class Track:
 
     def predict(self, time: int, inputs: Mapping[Fit, Array]) -> Array:
         """`inputs` holds the same rows as each model's design makes them."""
-        return self.fit.predict(self.thetas[self.index(time)], inputs[self.fit])
+        design = inputs[self.fit]
+        return self.fit.predict(self.thetas[self.index(time)].astype(design.dtype), design).astype(float)
 
     def step(self, time: int) -> int:
         return int(self.steps[self.index(time)])

@@ -114,7 +114,7 @@ def share_budget(runs: tuple[RunSpec, ...], trainings: list[Training]) -> list[T
         budget = max(budget for budget, own in zip(budgets, chosen, strict=True) if own)
     else:
         rows = trainings[0].rows
-        ceiling = MOST_DEFAULT_STEPS * min(training.batch_size for training in trainings)
+        ceiling = int(MOST_DEFAULT_STEPS / sum(1 / training.batch_size for training in trainings))
         budget = min(sorted(budgets)[(len(budgets) - 1) // 2], ceiling)
         if any(training.batch_size == rows for training in trainings):
             budget = min(max(budget, 20 * rows), ceiling)  # so that batch descent is seen to move

@@ -79,7 +79,7 @@ def fit_budget(asked: Rung, size: int, budget: int, encode: Callable[[Rung], int
                 "nothing was written. Raise the limit, shorten --duration or show fewer --panels."
             )
         # Skip the rungs that are sure to be too large.
-        hopeful = (index for index, each in enumerate(lower) if size * each.cost / rung.cost <= 1.03 * budget)
+        hopeful = (index for index, each in enumerate(lower) if size * each.cost / rung.cost <= 1.12 * budget)
         rung, *lower = lower[next(hopeful, len(lower) - 1) :]
         size = encode(rung)
     return rung

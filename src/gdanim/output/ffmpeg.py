@@ -16,7 +16,6 @@ import imageio_ffmpeg
 from gdanim.errors import GdanimError
 from gdanim.spec.values import Size
 
-
 # glibc would hand each frame's buffer back to the kernel, and then fault in a fresh one page by page.
 _REUSE_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
 

@@ -81,6 +81,9 @@ def boundary_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sampl
     xs, ys = between(bounds, max(_resolution(track.fit, len(tracks)) for track in tracks)).T
     inputs = design_inputs(tracks, _slice(dataset.x[rows], pair, grid_points(xs, ys)))
 
+    # A network's shading is most of its frame's cost, and single precision is plenty for it.
+    inputs = {fit: grid.astype(np.float32 if fit.network.deep else float) for fit, grid in inputs.items()}
+
     alone = len(tracks) == 1
     corners = grid_points(*bounds.T)[[0, 1, 3, 2]]
     page.still(Fills(plot.space, [(Path(corners), theme.tint(theme.rule, 0.16))]))
