@@ -98,6 +98,7 @@ def test_lasso():
     assert_allclose(weights(last, 3) * x.std(0), fit.coef_, atol=1e-3)  # a subgradient hovers round zero
 
 
+@pytest.mark.filterwarnings("ignore:'C' was deprecated")  # scikit-learn before 1.10 has only C
 @pytest.mark.parametrize("classes", [2, 3])
 def test_classifiers(classes):
     x, level = linear_data(rows=120)
