@@ -103,8 +103,9 @@ def _dataset(table: Table, spec: Spec, models: set[str | None]) -> Dataset:
     x = np.stack([table.numbers_of(column) for column in features]).T
     classes, y, no_target, notes = _target_values(table, target, spec, models)
 
-    usable = ~np.isnan(x).any(1) & (y >= 0 if classes else ~no_target)
-    if dropped := int(((np.isnan(x).any(1) & (y >= 0 if classes else True)) | no_target).sum()):
+    wanted, incomplete = y >= 0 if classes else ~no_target, np.isnan(x).any(1)
+    usable = wanted & ~incomplete
+    if dropped := int(((wanted & incomplete) | no_target).sum()):
         gappy = [column.name for column in features if not column.present.all()]
         gappy += [target.name] * bool(no_target.any())
         notes.insert(0, f"dropped {counted(dropped, 'row')} with a gap in {listing(gappy, 6)}")

@@ -2,14 +2,12 @@
 
 import math
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
-from gdanim.dataset import Array, Dataset, Preset
+from gdanim.dataset import Array
 from gdanim.maths.descent import Objective, Training
-from gdanim.maths.design import Design
-from gdanim.maths.fit import Fit, sample_rows
+from gdanim.maths.fit import Fit
 from gdanim.maths.surfaces import Surface
 from gdanim.spec.job import RunSpec
 from gdanim.spec.optimisers import Pace
@@ -24,25 +22,13 @@ CURVATURE = {"linear": 1.0, "logistic": 0.25, "softmax": 0.5}
 EASY_RATE = {"linear": 0.1, "logistic": 0.5, "softmax": 0.5}
 
 
-def _preset(fit: Fit) -> Preset:
-    return fit.dataset.presets.get(fit.model.model, Preset()) if fit.model.degree == 1 else Preset()
-
-
-@lru_cache(1)
-def _standardised_sample(dataset: Dataset, degree: int) -> tuple[Array, Array]:
-    """Some rows, and the rising curvatures of the squared error on them, without the flat directions."""
-    x = Design(dataset.x[sample_rows(len(dataset.y), 2000)], degree, scale=True).inputs
-    curvatures = np.linalg.eigvalsh(x @ x.T / x.shape[1])
-    return x, np.union1d(curvatures[curvatures > 1e-9], [1.0])  # 1 is the bias's
-
-
 def data_pace(fit: Fit, batch_size: int) -> Pace:
     """Stable on standardised features. --no-scale keeps this rate, so that it shows what scaling is for."""
-    if pace := _preset(fit).pace:
+    if pace := fit.preset.pace:
         return pace
     head = fit.network.head
     calming = min(1.0, math.sqrt(batch_size / 25)) if batch_size < fit.rows else 1.0
-    x, curvatures = _standardised_sample(fit.dataset, fit.model.degree)
+    x, curvatures = fit.standardised_sample
     stiffness = float(curvatures[-1])
     if batch_size < fit.rows:
         stiffness += float(np.quantile(np.square(x).sum(0), 0.999)) / batch_size
@@ -62,12 +48,12 @@ def _batch_size(run: RunSpec, rows: int) -> int:
 
 def _length(fit: Fit, training: Training) -> int:
     kind = training.optimiser.rows
-    if epochs := _preset(fit).epochs.get(kind):
+    if epochs := fit.preset.epochs.get(kind):
         return min(MOST_DEFAULT_STEPS, epochs * training.steps_per_epoch)
     steps = (CURVED_LENGTHS if fit.network.deep or fit.model.degree > 1 else LENGTHS)[kind]
     if fit.network.head == "linear" and steps == LENGTHS[kind]:
         # Least squares has an end. Stop soon after the slowest direction reaches it.
-        x, curvatures = _standardised_sample(fit.dataset, 1)
+        x, curvatures = fit.standardised_sample
         has_flat = np.linalg.matrix_rank(x) < len(x)  # there, only a penalty pulls
         slowest = (fit.model.l2 * has_flat or curvatures[0]) * data_pace(fit, training.batch_size).rate
         steps = min(steps, 20 * math.ceil(min(steps, 0.3 / slowest)) * (1 if kind == "all" else 2))
@@ -88,7 +74,7 @@ def plan_training(run: RunSpec, objective: Objective, start: Array) -> Training:
     training = Training(
         optimiser, hyper, lr, spec.schedule, 0, objective.rows, batch_size, spec.shuffle, spec.seed
     )
-    if spec.steps or spec.epochs:
+    if run.has_length:
         return replace(training, steps=spec.steps or (spec.epochs or 0) * training.steps_per_epoch)
     steps = objective.steps if isinstance(objective, Surface) else _length(objective, training)
     return replace(training, steps=min(steps, EXPLAINED_STEPS) if spec.explain else steps)
@@ -96,20 +82,16 @@ def plan_training(run: RunSpec, objective: Objective, start: Array) -> Training:
 
 def share_length(runs: tuple[RunSpec, ...], trainings: list[Training]) -> list[Training]:
     """Runs with one batch size and no length of their own all go on as long as the longest would."""
-    free = [
-        each for run, each in zip(runs, trainings, strict=True) if not (run.spec.steps or run.spec.epochs)
-    ]
-    longest = {each.batch_size: each.steps for each in sorted(free, key=lambda each: each.steps)}
-    return [
-        replace(each, steps=longest[each.batch_size]) if any(each is other for other in free) else each
-        for each in trainings
-    ]
+    pairs = list(zip(runs, trainings, strict=True))
+    free = sorted((each.steps, each.batch_size) for run, each in pairs if not run.has_length)
+    longest = {batch_size: steps for steps, batch_size in free}
+    return [each if run.has_length else replace(each, steps=longest[each.batch_size]) for run, each in pairs]
 
 
 def share_budget(runs: tuple[RunSpec, ...], trainings: list[Training]) -> list[Training]:
     """Give every run that has no length of its own the same number of rows to see."""
     budgets = [int(training.samples_after(training.steps)) for training in trainings]
-    chosen = [bool(run.spec.steps or run.spec.epochs) for run in runs]
+    chosen = [run.has_length for run in runs]
     if any(chosen):
         budget = max(budget for budget, own in zip(budgets, chosen, strict=True) if own)
     else:

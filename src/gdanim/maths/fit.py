@@ -53,8 +53,7 @@ def choose_model(dataset: Dataset, spec: Spec) -> Model:
             f"Logistic regression takes two classes, and {dataset.target} has {count}. "
             f"Pick two, as in --classes {','.join(dataset.classes[:2])}, or use --model softmax."
         )
-    preset = dataset.presets.get(name) if spec.degree == 1 else None
-    scale = spec.scale if spec.scale is not None else preset is None or preset.scale
+    scale = dataset.preset(name, spec.degree).scale if spec.scale is None else spec.scale
     hidden, activation = (spec.hidden, spec.activation) if name == "mlp" else ((), "tanh")
     return Model(name, hidden, activation, spec.degree, spec.l2, spec.l1, scale)
 
@@ -77,7 +76,7 @@ def _target_units(dataset: Dataset, model: Model) -> tuple[float, float]:
 class Fit:
     def __init__(self, dataset: Dataset, model: Model) -> None:
         self.dataset, self.model = dataset, model
-        self.rows = len(dataset.y)
+        self.rows, self.preset = len(dataset.y), dataset.preset(model.model, model.degree)
         self.design = Design(dataset.x, model.degree, model.scale)
         self.x = self.design.inputs
         if not np.isfinite(np.square(self.x).sum()):
@@ -170,6 +169,13 @@ class Fit:
     def probe(self) -> tuple[Array, Array]:
         rows = sample_rows(self.rows, int(np.clip(2e5 / self.row_cost, 500, PROBE_ROWS)))
         return self.x[:, rows], self.y[rows]
+
+    @cached_property
+    def standardised_sample(self) -> tuple[Array, Array]:
+        """Some rows, and the rising curvatures of the squared error on them, without the flat directions."""
+        x = Design(self.dataset.x[sample_rows(self.rows, PROBE_ROWS)], self.model.degree, scale=True).inputs
+        curvatures = np.linalg.eigvalsh(x @ x.T / x.shape[1])
+        return x, np.union1d(curvatures[curvatures > 1e-9], [1.0])  # 1 is the bias's
 
     def losses(self, thetas: Array) -> Array:
         """Quick: on a sample of a large set."""

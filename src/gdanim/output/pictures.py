@@ -33,7 +33,7 @@ def _write_moving(
 
 
 def _adjustments(rung: Rung) -> list[str]:
-    even = Size(*(side + side % 2 for side in rung.size))
+    even = rung.size.even
     if rung.encoding.codec.palette:
         return [f"has {FASTEST_GIF} frames a second, the most that GIF viewers play"] * (
             rung.fps > FASTEST_GIF

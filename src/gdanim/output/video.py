@@ -72,7 +72,7 @@ def _arguments(film: Film, encoding: Encoding, scratch: Path) -> list[str]:
         graph = f"[0:v][1:v]paletteuse=dither=none:diff_mode=rectangle,{_repeats(film, pace)}"
         own = ["-f", "png_pipe", "-i", f"file:{palette}", "-lavfi", graph]
     else:
-        width, height = (side + side % 2 for side in film.size)
+        width, height = film.size.even
         filters = [f"pad={width}:{height}:color={film.background}"] if (width, height) != film.size else []
         filters += [
             "scale=out_color_matrix=bt709:out_range=tv:flags=area,format=yuv420p",

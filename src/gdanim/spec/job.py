@@ -33,6 +33,10 @@ class RunSpec:
     optimiser: Optimiser
     spec: Spec
 
+    @property
+    def has_length(self) -> bool:
+        return bool(self.spec.steps or self.spec.epochs)
+
 
 @dataclass(frozen=True)
 class Job:

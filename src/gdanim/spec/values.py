@@ -28,6 +28,11 @@ class Size(NamedTuple):
     width: int
     height: int
 
+    @property
+    def even(self) -> "Size":
+        """Rounded up, as video with halved chroma needs."""
+        return Size(*(side + side % 2 for side in self))
+
     def __str__(self) -> str:
         return f"{self.width}x{self.height}"
 
