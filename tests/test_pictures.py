@@ -154,6 +154,11 @@ def test_a_zero_or_negative_loss_stays_in_view(formula):
     assert np.isfinite(scene.figure.canvas.moving[-1].points).all()
 
 
+def test_the_subtitle_keeps_a_formulas_meaning():
+    clip = gdanim.render("gd", surface="x^2 + x^20 + abs(y)^2.5", start="0.5,0.5")
+    assert "f = x² + x^20 + abs(y)^2.5" in " ".join(texts_of(scene_of(clip)))
+
+
 def test_users_text_is_drawn_as_typed():
     frame = pd.DataFrame(
         {"Price ($) per Cost ($)": RANDOM.randn(20), r"$\bad{": RANDOM.randn(20), "k": ["$$", "_other"] * 10}

@@ -29,7 +29,7 @@ def eigenvalues_panel(page: Page, cell: Box, sweep: Sweep, spec: Spec) -> list[S
     own = theme.tint(theme.muted, 0.7)
     key = [(Dot("s", 12, own), "γ"), (Dot("s", 12, theme.accent), "added by λ")]
     x, y = Axis("largest to smallest", partial(linear_ticks, whole=True)), Axis(ticks=scale.ticks)
-    plot = Plot(page, cell, "Eigenvalues γ + λ", bounds, x, y, key=key, grid=True)
+    plot = Plot(page, cell, "Eigenvalues γ + λ (log)", bounds, x, y, key=key, grid=True)
     heights = np.maximum(scale.place(gammas), scale.zero + 0.015 * (scale.high - scale.zero))  # 0 still shows
     page.still(Fills(plot.space, [(_bars(np.full(len(gammas), scale.zero), heights), own)]))
     added = page.move(Fills(plot.space))
