@@ -9,7 +9,7 @@ from pathlib import Path
 
 import gdanim
 from gdanim.spec import limits
-from gdanim.spec.settings import EVERY, FITTING, SETTINGS, flag, typed
+from gdanim.spec.settings import EVERY, FITTING, SETTINGS, flag, flags, typed
 
 ROOT = Path(__file__).parent.parent
 NOTICE = "Written by `make docs`."
@@ -31,9 +31,11 @@ def options_page():
         lines += ["", f"## {group}", "", "| Option | Meaning | Commands |", "|---|---|---|"]
         for name, setting in SETTINGS.items():
             if setting.group == group:
-                usage = f"{flag(name)}{'/--no-scale' * (name == 'scale')} {setting.kind.metavar}".strip()
+                usage = f"{flags(name)} {setting.kind.metavar}".strip()
                 commands = "all" if setting.commands == EVERY else ", ".join(setting.commands)
-                cells = [f"`{usage}`", setting.described, commands + "; per run" * setting.per_run]
+                if setting.per_run:
+                    commands += "; per run"
+                cells = [f"`{usage}`", setting.described, commands]
                 lines.append("| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |")
     lines += ["", "## Limits", "", "Input past a limit is refused with exit status 2.", ""]
     lines += ["| At most | Of |", "|--:|---|"]

@@ -274,3 +274,10 @@ def test_damaged_tables_load_or_are_refused():
             assert np.isfinite(dataset.x).all() and np.isfinite(dataset.y).all()
             loaded += 1
     assert loaded
+
+
+def test_header_and_skip_settle_the_layout():
+    name = write_table("9,9,9\n0,1\n0.5,1.65\n1,2.72\n1.5,4.48\n")
+    assert list(load(name, skip=1, header=False).y) == [1, 1.65, 2.72, 4.48]
+    assert list(load(name, skip=1, header=True).y) == [1.65, 2.72, 4.48]
+    assert cli("render", "gd", "--data", name, "--skip", 1, "--no-header", "-o", "trace.csv").returncode == 0

@@ -13,19 +13,19 @@ import typer
 from gdanim.spec import values
 from gdanim.spec.optimisers import Optimiser
 from gdanim.spec.scopes import Situation
-from gdanim.spec.settings import Setting, flag
+from gdanim.spec.settings import Setting, flags
 
 SHORT_FLAGS = {"out": ["-o"], "quiet": ["-q"]}
 
 
 def _parameter(name: str, setting: Setting, optimiser: Optimiser | None) -> inspect.Parameter:
     kind, scope = setting.kind, setting.scope
-    flags = [flag(name) + ("/--no-scale" if name == "scale" else ""), *SHORT_FLAGS.get(name, [])]
     # Hidden, not absent: giving it should say why it does not apply.
     unused = scope is not None and all(scope(name, Situation(optimiser, on, ())) for on in (False, True))
     listed = len(kind.metavar) > 14  # too wide for the column, so the choices go in the text
     option = typer.Option(
-        *flags,
+        flags(name),
+        *SHORT_FLAGS.get(name, []),
         help=f"{setting.described} One of {', '.join(kind.choices)}." if listed else setting.described,
         metavar="NAME" if listed else kind.metavar or " ",
         rich_help_panel=setting.group,

@@ -55,7 +55,7 @@ def read_table(path: Path | None, spec: Spec) -> Table:
         from gdanim.data.workbook import table_from_workbook
 
         spec.refuse(("encoding",), f"is for text files, and {name} is a workbook")
-        return table_from_workbook(raw, name, spec.sheet)
+        return table_from_workbook(raw, name, spec)
     if raw.startswith(b"\xd0\xcf\x11\xe0"):
         raise UsageError(f"{name} is an old or password-protected workbook. Save it as xlsx or CSV.")
     spec.refuse(("sheet",), f"is for workbooks, and {name} is text")
@@ -66,5 +66,5 @@ def read_table(path: Path | None, spec: Spec) -> Table:
         check_shape((raw.count(b"\n") or raw.count(b"\r")) - layout.skip, layout.width)
     text, notes = _decode(raw, name, spec.encoding)
     del raw  # a large file is otherwise held twice while it is parsed
-    table = table_from_text(text, name)
+    table = table_from_text(text, name, spec)
     return replace(table, notes=notes + table.notes)

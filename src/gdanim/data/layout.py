@@ -102,7 +102,7 @@ def _header_merit(row: list[str]) -> int:
     return len({cell.strip() for cell in row if not re.fullmatch(r"\s*([\[(].*[\])]|[-:= ]*)\s*", cell)})
 
 
-def find_layout(head: str, separator: str | None = None) -> Layout | None:
+def find_layout(head: str, separator: str | None = None, has_header: bool | None = None) -> Layout | None:
     """None where there are no two columns."""
     # NumPy writes its header as a comment.
     head = re.sub(r"(?m)^# (?=.*\n[^#])", "", head, count=1) if head.startswith("# ") else head
@@ -132,6 +132,8 @@ def find_layout(head: str, separator: str | None = None) -> Layout | None:
         elif (data_rows := data_rows + 1) > (0 if labels and _filled(rows[labels[-1]]) >= width else 4):
             break
 
+    if has_header is not None:
+        labels = [0] if has_header else []
     header: list[str] = []
     if labels:
         header = rows[max(reversed(labels), key=lambda index: _header_merit(rows[index]))]

@@ -38,7 +38,7 @@ def load_dataset(job: Job) -> Dataset:
         spec.refuse(("correlation",), "is for --data collinear")
     from_file = name is None and isinstance(spec.data, str | os.PathLike)
     if not from_file:
-        spec.refuse(("encoding", "sheet"), "is for data that is read from a file")
+        spec.refuse(("encoding", "sheet", "header", "skip"), "is for data that is read from a file")
     if name:
         return _load_built_in(name, spec, models)
     if not from_file:

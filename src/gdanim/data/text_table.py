@@ -13,6 +13,7 @@ from gdanim.data.layout import GAP, Layout, find_layout, gaps_to_tabs, split_row
 from gdanim.data.table import Table
 from gdanim.errors import UsageError
 from gdanim.phrases import quoted
+from gdanim.spec.settings import Spec
 
 HEAD_LINES, HEAD_CHARACTERS = 200, 2_000_000
 _FOOTER = re.compile(
@@ -20,9 +21,9 @@ _FOOTER = re.compile(
 )
 
 
-def layout_of(text: str, name: str, separator: str | None = None) -> Layout:
+def layout_of(text: str, name: str, separator: str | None = None, header: bool | None = None) -> Layout:
     head = "\n".join(text[:HEAD_CHARACTERS].split("\n")[:HEAD_LINES])
-    layout = find_layout(head, separator)
+    layout = find_layout(head, separator, header)
     if layout is None:
         raise UsageError(
             f"{name} is not a table with at least two columns, one to predict from the other. "
@@ -31,11 +32,12 @@ def layout_of(text: str, name: str, separator: str | None = None) -> Layout:
     return layout
 
 
-def table_from_text(text: str, name: str, separator: str | None = None) -> Table:
+def table_from_text(text: str, name: str, spec: Spec, separator: str | None = None) -> Table:
     text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").rstrip("\x1a\n")
+    text = "\n" * spec.skip + "".join(text.split("\n", spec.skip)[spec.skip :])
     if not text or text.isspace():
         raise UsageError(f"{name} is empty.")
-    layout = layout_of(text, name, separator)
+    layout = layout_of(text, name, separator, spec.header)
     body = "".join(text.split("\n", layout.skip)[layout.skip :])
     if not body.strip():
         raise UsageError(f"{name} has a header but no rows.")

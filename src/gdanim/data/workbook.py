@@ -13,6 +13,7 @@ from gdanim.data.text_table import table_from_text
 from gdanim.errors import UsageError
 from gdanim.phrases import listing
 from gdanim.spec import limits
+from gdanim.spec.settings import Spec
 
 
 def _check_size(raw: bytes) -> None:
@@ -33,7 +34,8 @@ def _as_shown(cell: object) -> object:
     return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15 else cell
 
 
-def table_from_workbook(raw: bytes, name: str, sheet: str | None) -> Table:
+def table_from_workbook(raw: bytes, name: str, spec: Spec) -> Table:
+    sheet = spec.sheet
     try:
         _check_size(raw)
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
@@ -50,4 +52,4 @@ def table_from_workbook(raw: bytes, name: str, sheet: str | None) -> Table:
     text = io.StringIO()
     rows = tables[0].to_python(skip_empty_area=False)
     csv.writer(text, lineterminator="\n").writerows(map(_as_shown, row) for row in rows)
-    return table_from_text(text.getvalue(), name, ",")
+    return table_from_text(text.getvalue(), name, spec, ",")

@@ -30,6 +30,7 @@ class Setting:
     commands: tuple[str, ...] = EVERY
     scope: scopes.Scope | None = None
     per_run: bool = False
+    negatable: bool = False  # a switch that also has a --no- form
 
     @property
     def described(self) -> str:
@@ -75,10 +76,14 @@ class Spec:
         replace(_NAMES, metavar="P,Q|all"), "The classes to keep. Of two, the last is class 1.",
         commands=DESCENT)
     scale: bool | None = _data(
-        values.SWITCH, "Standardise the features for training. Default: on for files.", per_run=True)
+        values.SWITCH, "Standardise the features for training. Default: on for files.", per_run=True,
+        negatable=True)
     holdout: float = _data(_FRACTION, "The share of rows kept back for a test loss.", 0.0, commands=DESCENT)
     encoding: str | None = _data(values.TEXT, "A text file's encoding, such as cp932. Default: detected.")
     sheet: str | None = _data(values.NAME, "A workbook's sheet, by name or position.")
+    header: bool | None = _data(
+        values.SWITCH, "Whether a file's first row names the columns. Default: detected.", negatable=True)
+    skip: int = _data(whole(0, 10_000), "Pass over this many lines at the top of a file.", 0)
     correlation: float | None = _data(
         number(-1, 1), "The correlation between the two features of `collinear`. Default: 1.")
 
@@ -171,6 +176,11 @@ SETTINGS: dict[str, Setting] = {each.name: each.metadata["setting"] for each in 
 
 def flag(name: str) -> str:
     return "--" + name.rstrip("_").replace("_", "-")
+
+
+def flags(name: str) -> str:
+    """The flag as help shows it, with its opposite where it has one."""
+    return f"{flag(name)}/--no-{name}" if SETTINGS[name].negatable else flag(name)
 
 
 def setting_name(key: str) -> str:
