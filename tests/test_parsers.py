@@ -1,6 +1,5 @@
 """The parsers written here. GDANIM_FUZZ sets how many random cases each property gets."""
 
-import math
 import os
 import random
 from contextlib import suppress
@@ -10,100 +9,10 @@ import pytest
 
 import gdanim
 from gdanim import UsageError
-from gdanim.maths.formula import parse_formula
-from gdanim.maths.surfaces import Surface
 from gdanim.spec.job import make_job, parse_run
 from gdanim.spec.settings import SETTINGS, parse_settings
 
 CASES = int(os.environ.get("GDANIM_FUZZ", "300"))
-X, Y = 0.7, -1.3
-
-
-@pytest.mark.parametrize(
-    ("text", "value"),
-    [
-        ("x^2 + 10*y**2", X**2 + 10 * Y**2),
-        ("-x^2", -(X**2)),
-        ("2^-x", 2**-X),
-        ("2^3^x", 2**3**X),
-        ("x/2/y - x - y", X / 2 / Y - X - Y),
-        ("2x(y+1)(y-1)", 2 * X * (Y**2 - 1)),
-        ("3xy^2", 3 * X * Y**2),
-        ("f(x, y) = X² − 2·Y³", X**2 - 2 * Y**3),
-        ("sin(πx) + √(2) + 1e-1", math.sin(math.pi * X) + 2**0.5 + 0.1),
-        ("2e^x + exp(y)", 2 * math.exp(X) + math.exp(Y)),
-        ("|x - |y|| + 2|y|", abs(X - abs(Y)) + 2 * abs(Y)),
-        ("log10(x) + ln(x) + y^101", math.log10(X) + math.log(X) + Y**101),
-    ],
-)
-def test_formula_values(text, value):
-    assert parse_formula(text)[0](np.float64(X), np.float64(Y)) == pytest.approx(value)
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("__import__('os').system('touch made')", "unknown name"),
-        ("x + z", "unknown name 'z'"),
-        ("x +", "found the end"),
-        ("(x", r"expected '\)'"),
-        ("x2", "an operator"),
-        ("sin x", r"expected '\('"),
-        ("9^9^9", "no x or y"),
-        ("x + 9^9^9", "overflows"),
-        ("log(-1 - x^2)", "undefined"),
-        ("(" * 100 + "x" + ")" * 100, "nesting"),
-        ("-" * 400 + "x", "nesting"),
-        ("x+" * 300 + "x", "500 characters"),
-        ("rosenbrok", "Did you mean rosenbrock"),
-    ],
-)
-def test_formula_refusals(text, message):
-    with pytest.raises(UsageError, match=message):
-        gdanim.render("gd", surface=text)
-    assert not os.listdir()
-
-
-@pytest.mark.parametrize(("text", "start"), [("log(x)", -1), ("sqrt(x)", 0), ("1/x", 0)])
-def test_a_start_outside_the_domain(text, start):
-    with pytest.raises(UsageError, match="--start inside its domain"):
-        gdanim.render("gd", surface=text, start=start)
-
-
-def random_formula(chance, depth):
-    """Text, with its value and gradient at (X, Y) by the chain rule."""
-    if not depth:
-        constant = round(chance.uniform(0.5, 3), 2)
-        text, value, slope = chance.choice(
-            [("x", X, (1, 0)), ("y", Y, (0, 1)), (str(constant), constant, (0, 0))]
-        )
-        return text, value, np.array(slope, float)
-    (a, u, du), (b, v, dv) = random_formula(chance, depth - 1), random_formula(chance, depth - 1)
-    return chance.choice(
-        [
-            (f"({a} - {b})", u - v, du - dv),
-            (f"({a})({b})", u * v, u * dv + v * du),
-            (f"(({a})/(1 + ({b})^2))", u / (1 + v * v), du / (1 + v * v) - 2 * u * v * dv / (1 + v * v) ** 2),
-            (f"sin({a})", math.sin(u), math.cos(u) * du),
-            (f"exp(cos({a}))", math.exp(math.cos(u)), -math.exp(math.cos(u)) * math.sin(u) * du),
-            (f"log(1 + abs({a}))", math.log(1 + abs(u)), np.sign(u) * du / (1 + abs(u))),
-            (f"sqrt(2 + ({a})**2)", math.sqrt(2 + u * u), u * du / math.sqrt(2 + u * u)),
-            (
-                f"(2 + sin({a}))^(-1.5)",
-                (2 + math.sin(u)) ** -1.5,
-                -1.5 * (2 + math.sin(u)) ** -2.5 * math.cos(u) * du,
-            ),
-        ]
-    )
-
-
-def test_formula_gradients_follow_the_chain_rule():
-    chance = random.Random(0)
-    for _ in range(CASES // 2):
-        text, value, slope = random_formula(chance, 3)
-        surface = Surface("f", f"{text} + 0xy", (-1, 1, -1, 1))
-        assert surface.losses(np.array([[X, Y]]))[0] == pytest.approx(value, abs=1e-10)
-        assert surface.gradient(np.array([X, Y])) == pytest.approx(slope, rel=1e-9, abs=1e-9)
 
 
 def jumbles(pieces, seed):

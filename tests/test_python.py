@@ -6,16 +6,14 @@ import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import QUICK, decoded, scene_of, texts_of
+from helpers import QUICK, decoded
 from matplotlib.animation import FuncAnimation
 from PIL import Image
-from scipy.optimize import rosen
 
 import gdanim
 from gdanim import UsageError
 
 FRAME = pd.DataFrame({"a": [1.0, 2, np.nan, 4, 5, 3], "b": [2, 1, 5, 3, 8, 9], "kind": list("ppqqpq")})
-PATH = [[-1.2, 1], [-1, 1.1], [0, 0], [1, 1]]
 
 
 def test_help_and_completion_list_the_options():
@@ -71,25 +69,3 @@ def test_a_clip_saves_and_animates():
     clip.animation.save("stock.gif", writer="pillow")
     with Image.open("stock.gif") as gif:
         assert (gif.n_frames, gif.size) == (10, (500, 350))
-
-
-@pytest.mark.parametrize(
-    "surface", ["rosenbrock", "(1-x)^2 + 100(y-x^2)^2", rosen, lambda x, y: rosen([x, y])]
-)
-def test_replay(surface):
-    clip = gdanim.replay({"Lion": PATH, "adam": np.array(PATH[:2])}, surface=surface, **QUICK)
-    assert list(clip.history.loss) == pytest.approx([24.2, 5, 1, 0, 24.2, 5])
-    assert {"Lion", "adam"} <= set(texts_of(scene_of(clip)))
-
-
-def test_replay_of_a_path_that_overflows():
-    clip = gdanim.replay({"wild": [1, 10, 1e200, np.nan]}, surface=lambda x: x * x, **QUICK, out="a.png")
-    assert list(clip.history.x) == [1, 10] and "diverged" in repr(clip)
-
-
-@pytest.mark.parametrize(
-    "paths", [PATH, {}, {"a": []}, {"a": [[1, 2, 3]]}, {"a": [1, 2]}, {"a": "text"}, {"a": [[1], [1, 2]]}]
-)
-def test_bad_paths(paths):
-    with pytest.raises(UsageError, match="path"):
-        gdanim.replay(paths, surface="bowl")

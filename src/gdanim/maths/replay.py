@@ -1,6 +1,6 @@
 """Paths that another library recorded, as a Comparison."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from gdanim.dataset import Array
 from gdanim.errors import UsageError
 from gdanim.maths.comparison import Comparison
+from gdanim.maths.python_function import plain_numbers
 from gdanim.maths.run import OVERFLOW, Run, evenly_spaced
 from gdanim.maths.surfaces import choose_surface
 from gdanim.phrases import quoted
@@ -20,26 +21,59 @@ def recorded_paths(paths: Any) -> dict[str, Array]:
     if not isinstance(paths, Mapping) or not paths:
         raise UsageError('Give the paths by name, as in replay({"Lion": points}, surface="rosenbrock").')
     limits.RUNS.check(len(paths), "Replay fewer.")
-    checked = {}
-    for name, points in paths.items():
-        try:
-            limits.STEPS.check(len(points), "Thin the path.")
-            path = np.array([np.asarray(p) for p in points] if isinstance(points, list) else points, float)
-        except UsageError:
-            raise
-        except (TypeError, ValueError, RuntimeError) as error:
-            raise UsageError(f"The path {quoted(name)} is not a list of points: {error}") from None
-        path = path[:, None] if path.ndim == 1 else path
-        if path.ndim != 2 or path.shape[1] not in (1, 2) or not len(path):
-            raise UsageError(f"The path {quoted(name)} must have one row per step, and x or x, y in each.")
-        checked[str(name)] = path
-    return checked
+    return {str(name): _checked_path(name, points) for name, points in paths.items()}
+
+
+def _checked_path(name: object, points: Any) -> Array:
+    subject = f"The path {quoted(name)}"
+    try:
+        limits.STEPS.check(len(points), "Thin the path.")
+        if isinstance(points, Sequence) and not isinstance(points, str):
+            points = list(points)
+            if _is_one_array(points):
+                raise UsageError(
+                    f"{subject} holds one array again and again, so only its last value is left. "
+                    "Append a copy at each step: point.copy(), or point.tolist() for a tensor."
+                )
+        path = np.array(points if isinstance(points, np.ndarray) else plain_numbers(points), float)
+    except UsageError:
+        raise
+    except (TypeError, ValueError, OverflowError, RuntimeError):
+        raise UsageError(f"{subject} must be a list of points, each one x or each a pair x, y.") from None
+    if path.size:
+        path = path.reshape(len(path), -1)  # a number may have come as an array of one
+    if not path.size or path.shape[1] > 2:
+        fix = " If it is a row of x and a row of y, pass np.transpose(path)." if len(path) == 2 else ""
+        raise UsageError(f"{subject} must have one row per step, and x or x, y in each.{fix}")
+    return path
+
+
+def _memory_of(point: Any) -> Hashable:
+    """Where a point's numbers are kept, if an optimiser could change them in place. Otherwise None."""
+    if isinstance(point, np.ndarray):
+        return point.ctypes.data
+    if hasattr(point, "data_ptr"):  # tensor.detach() is a new object over the same memory
+        return int(point.data_ptr())
+    if isinstance(point, list | tuple):
+        places = tuple(map(_memory_of, point))
+        if any(places):
+            return places
+    return id(point) if isinstance(point, list) else None
+
+
+def _is_one_array(points: list[Any]) -> bool:
+    """A few repeats may be rejected steps. The start is often copied when the rest are not."""
+    steps = points[1:] if len(points) > 3 else points
+    if len(steps) < 2:
+        return False
+    place = _memory_of(steps[0])
+    return place is not None and all(_memory_of(point) == place for point in steps)
 
 
 def replay(paths: Mapping[str, Array], spec: Spec) -> Comparison:
     if spec.surface is None:
         raise UsageError("Say what the paths lie on: give surface a name, a formula or a function.")
-    surface = choose_surface(spec, next(iter(paths.values())).shape[1])
+    surface = choose_surface(spec, next(iter(paths.values()))[0])
     runs = []
     for name, path in paths.items():
         if path.shape[1] != surface.size:

@@ -1,22 +1,22 @@
 """Loss surfaces: the built-in ones, and a user's formula or function. A new one is a row of SURFACES."""
 
-import inspect
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from gdanim.dataset import Array
 from gdanim.errors import UsageError
-from gdanim.maths.formula import Term, parse_formula
+from gdanim.maths.formula import Formula, Term, parse_formula
+from gdanim.maths.python_function import name_of, pointwise
 from gdanim.phrases import quoted, suggestion
 from gdanim.spec.optimisers import Pace
 from gdanim.spec.settings import Spec, typed
 
 _NUDGE = 1e-100  # the complex step: nothing is subtracted, so it may be as small as we like
+_LONGEST_CAPTION = 45  # characters of a built-in formula
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +35,27 @@ class Surface:
     rows = 0
 
     @cached_property
+    def _parsed(self) -> Formula:
+        return parse_formula(self.formula)
+
+    @cached_property
     def function(self) -> Term:
-        return self.python_function or parse_formula(self.formula)[0]
+        return self.python_function or self._parsed.function
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        """Their names on the picture."""
+        return ("x", "y")[: self.size] if self.python_function else self._parsed.variables
+
+    @property
+    def caption(self) -> str:
+        """The formula as it was understood."""
+        if self.python_function:
+            return self.name
+        if self.name not in SURFACES:
+            return self._parsed.caption
+        expression = self._parsed.expression
+        return f"{self.name} = {expression}" if len(expression) <= _LONGEST_CAPTION else self.name
 
     @property
     def size(self) -> int:
@@ -80,7 +99,14 @@ class Surface:
     def parameters(self, thetas: Array) -> dict[str, Array]:
         return dict(zip("xy", thetas.T, strict=False))
 
+    def _finite_beside(self, point: Array) -> Array:
+        """Whether there is a value just below the point, and just above it, along each axis."""
+        offsets = np.diag(np.ptp(self.bounds, axis=0)) * 1e-7
+        return np.isfinite([self.losses(point - offsets), self.losses(point + offsets)])
+
     def can_start_at(self, point: Array) -> bool:
+        if not self._finite_beside(point).any(axis=0).all():
+            return False  # x^x has a value at -3, but none near it, and so no slope
         # At a cusp such as sqrt(0), the complex step gives a huge slope for an infinite one.
         return bool(abs(self.losses(point[None])[0]) < 1e100 and (np.abs(self.gradient(point)) < 1e45).all())
 
@@ -106,11 +132,18 @@ class Surface:
         return [first, *(point if self.can_start_at(point) else next(spare, first) for point in spread)]
 
     def _some_start(self) -> Array:
+        """A point inside the domain and off its edge, with a slope to go down if any has one."""
         low, high = self.bounds
-        for shares in ((0.125, 0.8), (0.875, 0.8), (0.875, 0.2), (0.125, 0.2), (0.6, 0.55), (0.4, 0.45)):
-            point: Array = np.round(low + (high - low) * shares[: self.size], 12)
-            if self.can_start_at(point):
-                return point
+        shares = np.array([(0.125, 0.8), (0.875, 0.8), (0.875, 0.2), (0.125, 0.2), (0.6, 0.55), (0.4, 0.45)])
+        usual = np.round(low + (high - low) * shares[:, : self.size], 12)
+        flat: list[Array] = []
+        for point in (*usual, *self._scattered):
+            if self._finite_beside(point).all() and self.can_start_at(point):
+                if self.gradient(point).any():
+                    return np.asarray(point)
+                flat.append(point)
+        if flat:
+            return flat[0]
         raise UsageError(
             f"{quoted(self.name)} overflows or is undefined wherever it was tried. "
             "Check the formula, or give a --start inside its domain."
@@ -158,45 +191,31 @@ SURFACES = {surface.name: surface for surface in (
 # fmt: on
 
 
-def _pointwise(function: Callable[..., Any], size: int) -> Term:
-    """A Python function may take (x, y) or one vector, and need not accept arrays."""
+def _typed_surface(text: str, spec: Spec) -> Surface:
     try:
-        inspect.signature(function).bind(None)
-    except (TypeError, ValueError):
-        takes_vector = False
-    else:
-        takes_vector = size == 2
-
-    def at(*point: float) -> float:
-        try:
-            return float(function(np.array(point)) if takes_vector else function(*point[:size]))
-        except (ValueError, ArithmeticError):
-            return np.nan  # outside its domain
-
-    return np.vectorize(at, otypes=[float])
+        size = len(parse_formula(text).variables)
+    except UsageError:
+        if not re.fullmatch("[A-Za-z]{3,}", text.strip()):
+            raise
+        raise UsageError(
+            f"There is no surface {quoted(text)}.{suggestion(text.strip(), SURFACES)} "
+            f"Give a formula, or one of {', '.join(SURFACES)}."
+        ) from None
+    reach = max(4.0, *(1.2 * abs(value) for value in spec.start or (0,)))
+    return Surface(" ".join(text.split()), text, (-reach, reach) * size, fixed_window=False)
 
 
-def choose_surface(spec: Spec, replayed_size: int | None = None) -> Surface:
+def choose_surface(spec: Spec, replayed_start: Array | None = None) -> Surface:
     given = spec.surface
     if callable(given):
-        if replayed_size is None:
+        if replayed_start is None:
             raise UsageError("A Python function can only be replayed. To descend it, write it as a formula.")
-        name = getattr(given, "__name__", "f").strip("<>").replace("lambda", "f")
-        function = _pointwise(given, replayed_size)
-        surface = Surface(name, "", (-4, 4) * replayed_size, fixed_window=False, python_function=function)
-    elif (word := given.strip().lower()) in SURFACES:
-        surface = SURFACES[word]
-    elif re.fullmatch("[a-z]{3,}", word) and not re.fullmatch("[xy]+", word):
-        raise UsageError(
-            f"There is no surface {quoted(given)}.{suggestion(word, SURFACES)} "
-            f"Give a formula, or one of {', '.join(SURFACES)}."
-        )
+        function, window = pointwise(given, replayed_start), (-4, 4) * len(replayed_start)
+        surface = Surface(name_of(given), "", window, fixed_window=False, python_function=function)
     else:
-        size = parse_formula(given)[1]
-        reach = max(4.0, *(1.2 * abs(value) for value in spec.start or (0,)))
-        surface = Surface(" ".join(given.split()), given, (-reach, reach) * size, fixed_window=False)
+        surface = SURFACES.get(given.strip().lower()) or _typed_surface(given, spec)
     if surface.size == 1 and spec.view == "3d":
-        spec.refuse(("view",), f"3d needs a surface in x and y, and {surface.name} has only x")
+        spec.refuse(("view",), f"3d needs two variables, and {surface.name} has only {surface.variables[0]}")
     if spec.window is None:
         return surface
     if len(spec.window) != len(surface.window):
