@@ -42,11 +42,49 @@ def test_a_stored_batch_file_still_runs_whole():
         ('[[jobs]]\nrender = "gd"', "Did you mean job"),
         ('[job]\nrender = "gd"', r"\[\[job\]\]"),
         ("[[job]]\nrender = gd", "not valid TOML.*line 2"),
+        (GOOD + '[[job]]\nrender = "sgd"\nout = "good.csv/a.csv"', "good.csv is to be a file"),
+        ("[[job]]\nrender = gd\n", "line 2.*needs quotes"),
+        ("[[job]]\nrender = “gd”\n", "line 2.*curly quotes"),
+        ('[[job]]\nrender =\u00a0"gd"\n', "line 2.*no-break"),
+        (f"```toml\n{GOOD}```\n", "line 1.*backticks"),
+        (GOOD.replace("\n", "\r"), "line endings"),
+        (GOOD + "size = 800x600\n", "line 4.*needs quotes"),
+        ("[[job]]\nridge = True\n", "line 2.*lower case"),
+        (GOOD + "lr = 0,5\n", r"line 4.*as 0\.5"),
     ],
 )
 def test_every_job_is_checked_first(text, message):
     with pytest.raises(UsageError, match=message):
         batch.checked_jobs(Path(write_table(text, "a.toml")))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        r'data = "C:\Users\a.csv"',
+        r'data = "data\scores.csv"',
+        r'data = "my\table.csv"',
+        r'out = "clips\final.csv"',
+        r'out = ["a.mp4", "clips\new.gif"]',
+        r'out = "clips\best.csv"',
+        r'out = "clips\run.csv"',
+        r'font = "fonts\times.ttf"',
+        'out = "clips\\"',
+        r'surface = "\frac{x^2}{4}"',
+        r'surface = "\sin x"',
+        r'title = "The path of \theta"',
+    ],
+)
+@pytest.mark.parametrize("ending", ["", "\r\n"])
+def test_a_backslash_between_double_quotes_is_explained(line, ending):
+    with pytest.raises(UsageError, match=r"a backslash starts an escape\. Use single quotes"):
+        batch.checked_jobs(Path(write_table(f'[[job]]\nrender = "gd"\n{line}{ending}', "a.toml")))
+
+
+def test_backslashes_that_are_meant_are_kept():
+    lines = [r"out = 'clips\final.mp4'", r'title = "caf\u00e9\n\"two\""', 'surface = """\n\tx^2"""']
+    (job,) = batch.checked_jobs(Path(write_table('[[job]]\nrender = "gd"\n' + "\n".join(lines)))).values()
+    assert job.spec.out == (Path(r"clips\final.mp4"),) and job.spec.title.split() == ["café", '"two"']
 
 
 def test_a_file_saved_by_notepad():

@@ -1,5 +1,6 @@
 """A TOML batch file to checked Jobs."""
 
+import re
 import tomllib
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -11,6 +12,33 @@ from gdanim.phrases import quoted, suggestion
 from gdanim.spec import limits
 from gdanim.spec.job import Job, make_job
 from gdanim.spec.settings import FITTING, SETTINGS, parse_settings, setting_name
+
+BACKSLASH_ADVICE = (
+    "Between double quotes, a backslash starts an escape. "
+    "Use single quotes, as in 'clips\\final.mp4', or write paths with forward slashes."
+)
+# What escapes such as \f and \t turn into. No path means one. Other text may mean a tab or a line
+# break, so there only the remains of LaTeX commands count.
+_ESCAPE_IN_PATH = re.compile(r"[\x00-\x1f]")
+_ESCAPE_IN_TEXT = re.compile(r"\x08|\f|\t(heta|an|au|imes|ext)|\r(ight|ho)|\nabla")
+_UNMEANT_ESCAPES = {
+    "data": _ESCAPE_IN_PATH,
+    "out": _ESCAPE_IN_PATH,
+    "font": _ESCAPE_IN_PATH,
+    "surface": _ESCAPE_IN_TEXT,
+    "title": _ESCAPE_IN_TEXT,
+}
+# Patterns in a line that is not TOML, and what to do about each. The first that matches is used.
+_SLIPS = {
+    r"\r.": "Its lines end in a lone carriage return. Save it with Unix or Windows line endings.",
+    r"^\s*```": "Remove the lines of backticks that were copied with it.",
+    r'^[^#]*"[^"]*\\': BACKSLASH_ADVICE,
+    r"[\u00a0\u202f\u200b\u3000]": "That line has a no-break or other special space. Type a plain one.",
+    r"[=\[,]\s*[“”„‘’]": 'That line has curly quotes. Type straight ones, as in "sgd".',
+    r"=\s*(True|False|TRUE|FALSE)\b": "Write true and false in lower case.",
+    r"=\s*-?(\d+,|\.)\d": "Write a number as 0.5, and several as [8, 8].",
+    r"=[\s\[]*(?!true|false)[\d.]*[A-Za-z]": 'Text needs quotes, as in size = "1280x720".',
+}
 
 
 @contextmanager
@@ -52,13 +80,30 @@ def _load(path: Path) -> dict[str, Any]:
         with path.open("rb") as file:
             raw = file.read(limits.BATCH_BYTES.most + 1)
         limits.BATCH_BYTES.check(max(len(raw), path.stat().st_size), "Split the file.")
-        return tomllib.loads(raw.decode("utf-8-sig"))
+        text = raw.decode("utf-8-sig")
     except OSError as error:
         raise UsageError(f"Cannot read it: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise UsageError("TOML must be UTF-8. Save the file in that encoding.") from None
+    try:
+        return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UsageError(f"This is not valid TOML: {error}.") from None
+        raise UsageError(f"This is not valid TOML: {error}. {_advice(text, error)}".strip()) from None
+
+
+def _advice(text: str, error: Exception) -> str:
+    """The usual cause of a syntax error on the line where the parser stopped."""
+    place = re.search(r"at line (\d+)", str(error))  # an attribute only from Python 3.14
+    line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]
+    return next((advice for slip, advice in _SLIPS.items() if re.search(slip, line)), "")
+
+
+def _check_escapes(options: Mapping[str, Any]) -> None:
+    for key, unmeant in _UNMEANT_ESCAPES.items():
+        value = options.get(key)
+        for text in value if isinstance(value, list) else [value]:
+            if isinstance(text, str) and unmeant.search(text):
+                raise UsageError(f"{key} = {quoted(text)} holds a control character. {BACKSLASH_ADVICE}")
 
 
 def _check_keys(table: Mapping[str, Any], known: Collection[str]) -> None:
@@ -75,6 +120,7 @@ def _options(table: Any, known: Collection[str], folder: Path, built_in: Collect
     if len(options) < len(table):
         raise UsageError("One key is set twice, in two spellings.")
     _check_keys(options, known)
+    _check_escapes(options)
     if "out" in options:
         options["out"] = [folder / path for path in parse_settings({"out": options["out"]})["out"]]
     data, font = options.get("data"), options.get("font")
