@@ -19,6 +19,7 @@ ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-W", "error", "-m", "gdanim"]
 SHORT = ["--size", "500x350", "--duration", "0.4", "--hold", "0"]
 QUICK = {"size": "500x350", "duration": 0.4, "hold": 0}
+RELEASED_TRACE = "step,loss,x,y\n0,5.0,1.0,2.0\n1,3.2,0.8,1.6\n"
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, links or permissions")
 
 

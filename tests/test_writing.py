@@ -18,15 +18,18 @@ import pytest
 from helpers import (
     COMMAND,
     QUICK,
+    RELEASED_TRACE,
     SHORT,
     cli,
     decoded,
     interrupt,
+    needs,
     posix_only,
     scene_of,
     stream_of,
     write_table,
 )
+from matplotlib.animation import Animation
 from PIL import Image, ImageSequence
 
 import gdanim
@@ -58,6 +61,71 @@ def test_mp4_plays_everywhere():
     raw = gdanim.render("gd", **QUICK).save("a.mp4").read_bytes()
     assert stream_of("a.mp4").startswith("h264 (High)") and "yuv420p(tv, bt709" in stream_of("a.mp4")
     assert raw.index(b"moov") < raw.index(b"mdat")
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.webm"])
+def test_video_is_tagged_with_the_srgb_curve(name):
+    gdanim.render("gd", **QUICK, out=name)
+    assert "bt709/bt709/iec61966-2-1" in stream_of(name)
+
+
+@pytest.mark.parametrize(
+    ("optimiser", "timing"),
+    [("sgd", {}), ("gd", {"steps": 5, "duration": 1, "hold": 1, "fps": 60, "size": "500x350"})],
+)
+def test_the_ffmpeg_of_the_system_writes_the_same_clip(optimiser, timing, monkeypatch):
+    """Debian 12 has 5.1, whose tpad filter drops a GIF's palette: that made 57 MB in the wrong colours."""
+    needs(Path("/usr/bin/ffmpeg").exists(), "the system's ffmpeg")
+    with monkeypatch.context() as patch:
+        patch.setenv("IMAGEIO_FFMPEG_EXE", "/usr/bin/ffmpeg")
+        scene = scene_of(gdanim.render(optimiser, **timing, out=["a.gif", "a.mp4"]))
+    assert Path("a.gif").stat().st_size < 3.5e6 and Path("a.mp4").stat().st_size < 1.1e6
+    assert psnr(decoded("a.mp4"), scene) >= 33
+    assert "yuv420p(tv, bt709/bt709/iec61966-2-1" in stream_of("a.mp4")
+    assert sum(delays("a.gif")) == pytest.approx(1000 * len(scene.times) / scene.fps, abs=20)
+    if scene.fps > 50:
+        scene.times = scene.times[-1:]
+        assert psnr(list(decoded("a.gif"))[-1:], scene) >= 36
+    else:
+        assert psnr(decoded("a.gif"), scene) >= 36
+
+
+def test_frames_are_drawn_even_if_matplotlib_does_not_ask(monkeypatch):
+    expected = gdanim.render("gd", **QUICK).save("a.gif").read_bytes()
+    monkeypatch.setattr(Animation, "_post_draw", lambda *_: None)
+    assert gdanim.render("gd", **QUICK).save("b.gif").read_bytes() == expected
+    assert len({frame.tobytes() for frame in decoded("b.gif")}) == 10
+
+
+@pytest.mark.parametrize(
+    ("size", "fps", "past"),
+    [("2560x1440", 68, False), ("2560x1440", 69, True), ("4096x2304", 20, False), ("4096x2320", 20, True)],
+)
+def test_an_mp4_past_level_5_1_is_reported(size, fps, past):
+    clip = gdanim.render("gd", size=size, fps=fps, duration=2 / fps, hold=0, panels="loss", out="a.mp4")
+    raw = Path("a.mp4").read_bytes()
+    level = raw[raw.index(b"avcC") + 7]
+    assert (level > 51) == ("past H.264 level 5.1" in repr(clip)) == past
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ("echo '[in#0/ivf @ 0x1] Error during demuxing: Cannot allocate memory' >&2", "ran out of memory"),
+        ("echo 'Error while encoding' >&2; echo 'x264 [error]: malloc of size 9 failed' >&2", "of memory"),
+        ("echo 'pthread_create failed: Resource temporarily unavailable' >&2", "ran out of memory"),
+        ("kill -9 $$", "lack of memory"),
+        ("echo 'Error writing trailer of file:/memory/a.part: No space left on device' >&2", "disk space"),
+    ],
+)
+def test_the_true_cause_of_an_encoder_failure(script, cause, monkeypatch):
+    Path("stub").write_text(f"#!/bin/sh\n{script}\nexit 1\n")
+    Path("stub").chmod(0o755)
+    monkeypatch.setenv("IMAGEIO_FFMPEG_EXE", str(Path("stub").absolute()))
+    with pytest.raises(GdanimError, match=rf"^Could not write a\.webm: .*{cause}") as failure:
+        gdanim.render("gd", **QUICK, out=["a.csv", "a.webm"])
+    assert ("disk" in str(failure.value)) != ("memory" in str(failure.value))
 
 
 @pytest.mark.parametrize("size", ["500x350", "1920x1080", "820x700", "853x481"])
@@ -129,7 +197,7 @@ def test_a_failing_encoder_changes_nothing(script, name, tmp_path_factory):
 def test_a_full_disk_changes_nothing(name):
     import resource
 
-    Path(name).write_text("old")
+    Path(name).write_text(RELEASED_TRACE)
     done = cli(
         "render",
         "gd",
@@ -139,8 +207,8 @@ def test_a_full_disk_changes_nothing(name):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000)),
         env={"PYTHONDONTWRITEBYTECODE": "1"},
     )
-    assert done.returncode == 1 and "Traceback" not in done.stderr
-    assert os.listdir() == [name] and Path(name).read_text() == "old"
+    assert done.returncode == 1 and "Traceback" not in done.stderr and f"write {name}:" in done.stderr
+    assert os.listdir() == [name] and Path(name).read_text() == RELEASED_TRACE
 
 
 @posix_only

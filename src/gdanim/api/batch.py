@@ -14,7 +14,7 @@ from gdanim.api.interrupts import ignore_signals, stop_on_signals
 from gdanim.data.builtin import BUILT_IN
 from gdanim.errors import GdanimError, UsageError, as_explained
 from gdanim.maths.surfaces import choose_surface
-from gdanim.output.staging import check_targets, identity
+from gdanim.output.targets import check_not_nested, check_targets, identity
 from gdanim.spec.batch_file import blaming, read_batch
 from gdanim.spec.formats import format_of
 from gdanim.spec.job import Job
@@ -24,7 +24,7 @@ Outcome = pipeline.Report | GdanimError
 
 def checked_jobs(path: Path) -> dict[str, Job]:
     jobs = read_batch(path, BUILT_IN)
-    sources = [identity(path), *(source for job in jobs.values() for source in pipeline.sources(job))]
+    sources = {identity(path), *(source for job in jobs.values() for source in pipeline.sources(job))}
     writers: dict[object, str] = {}
     for name, job in jobs.items():
         with blaming(name):
@@ -32,8 +32,10 @@ def checked_jobs(path: Path) -> dict[str, Job]:
             if job.spec.surface is not None:
                 choose_surface(job.spec)
             for target in job.spec.out:
-                if (first := writers.setdefault(identity(target), name)) != name:
+                first = writers.setdefault(identity(target), name)
+                if first != name:
                     raise UsageError(f"{first} also writes {target}. Give each job its own out.")
+    check_not_nested(target for job in jobs.values() for target in job.spec.out)
     return jobs
 
 

@@ -24,7 +24,7 @@ class Clip:
     def __init__(self, job: Job, paths: Mapping[str, Array] | None = None) -> None:
         with pipeline.computing():
             pipeline.check(job)
-            self._job, self._result = job, pipeline.solve(job, paths=paths)
+            self._job, self._result = pipeline.anchored(job), pipeline.solve(job, paths=paths)
             self._lines = summarise(self._result)
             self._deliver(job)
 
@@ -53,9 +53,9 @@ class Clip:
     @property
     def history(self) -> "DataFrame":
         """The numbers that a .csv would hold."""
-        from pandas import DataFrame
-
         with pipeline.computing():
+            from pandas import DataFrame  # in here, as importing it touches the warnings filters
+
             return DataFrame(pipeline.table_of(self._result, self._job), copy=True)
 
     @cached_property

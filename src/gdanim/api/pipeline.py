@@ -17,7 +17,9 @@ from gdanim.maths.comparison import Comparison, train
 from gdanim.maths.replay import replay
 from gdanim.maths.ridge import Sweep, sweep
 from gdanim.output.numbers import write_csv
-from gdanim.output.staging import check_targets, identity, staged, stdin_identity
+from gdanim.output.staging import staged
+from gdanim.output.targets import check_targets, identity, protect_dataset, stdin_identity
+from gdanim.process_lock import PROCESS_LOCK
 from gdanim.progress import Progress, no_progress
 from gdanim.spec.formats import format_of
 from gdanim.spec.job import Job
@@ -41,8 +43,18 @@ def computing() -> Iterator[None]:
 
     One BLAS thread gives the same sums on any number of cores, and leaves the other cores to ffmpeg.
     """
-    with np.errstate(all="ignore"), threadpool_limits(1, "blas"):
+    with PROCESS_LOCK, np.errstate(all="ignore"), threadpool_limits(1, "blas"):
         yield
+
+
+def anchored(job: Job) -> Job:
+    """The same job, with paths that mean the same files after a change of directory."""
+    spec = job.spec
+    if path := data_path(job):
+        spec = replace(spec, data=path.absolute())
+    if spec.font and Path(spec.font).is_file():
+        spec = replace(spec, font=str(Path(spec.font).absolute()))
+    return replace(job, spec=spec)
 
 
 def sources(job: Job) -> list[object]:
@@ -99,6 +111,8 @@ def build_scene(result: Result, spec: Spec) -> "Scene":
 def deliver(job: Job, result: Result, progress: Progress = no_progress) -> list[Line]:
     """Write every --out, or none of them. Returns what there is to say about that."""
     spec, notes = job.spec, []
+    if result.dataset:
+        protect_dataset(spec.out, result.dataset)
     drawn = [path for path in spec.out if format_of(path).kind != "numbers"]
     scene = build_scene(result, spec) if drawn or spec.show else None
     if scene and scene.missing_glyphs:

@@ -13,6 +13,7 @@ from matplotlib.ft2font import FT2Font
 
 from gdanim.errors import UsageError
 from gdanim.phrases import quoted, suggestion
+from gdanim.process_lock import PROCESS_LOCK
 
 SANS, MONO = "DejaVu Sans", "DejaVu Sans Mono"  # these come with matplotlib
 
@@ -20,13 +21,12 @@ SANS, MONO = "DejaVu Sans", "DejaVu Sans Mono"  # these come with matplotlib
 @contextmanager
 def own_style() -> Iterator[None]:
     log = logging.getLogger("matplotlib.font_manager")
-    level = log.level
-    with matplotlib.rc_context(), warnings.catch_warnings():
+    with PROCESS_LOCK, matplotlib.rc_context(), warnings.catch_warnings():
         matplotlib.rcdefaults()
         matplotlib.rcParams.update({"svg.hashsalt": "gdanim", "text.hinting": "none"})
-        warnings.filterwarnings(
-            "ignore", "Glyph .* missing|Matplotlib currently does not"
-        )  # said once, by us
+        # Missing glyphs are reported once, in the summary.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
+        level = log.level
         log.setLevel(logging.ERROR)  # a fallback font may have no bold
         try:
             yield

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Sequence
 from contextlib import AbstractContextManager
+from typing import Any
 
 import numpy as np
 from matplotlib.animation import FuncAnimation
@@ -11,6 +12,7 @@ from gdanim.dataset import Array
 from gdanim.draw.canvas import BlitCanvas
 from gdanim.draw.fonts import own_style
 from gdanim.draw.page import Page, Seek
+from gdanim.process_lock import PROCESS_LOCK
 from gdanim.spec.settings import Spec
 
 
@@ -23,6 +25,20 @@ def frame_times(spec: Spec, moments: Array) -> list[int]:
 
 
 class _Animation(FuncAnimation):
+    """Matplotlib's ways of saving read and set rcParams, so they too wait for their turn."""
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        with PROCESS_LOCK:
+            super().save(*args, **kwargs)
+
+    def to_jshtml(self, *args: Any, **kwargs: Any) -> str:
+        with PROCESS_LOCK:
+            return super().to_jshtml(*args, **kwargs)
+
+    def to_html5_video(self, *args: Any, **kwargs: Any) -> str:
+        with PROCESS_LOCK:
+            return super().to_html5_video(*args, **kwargs)
+
     def __del__(self) -> None:
         """Matplotlib warns of an animation that was never played, which is no mistake here."""
 
@@ -61,7 +77,7 @@ class Scene:
         with own_style():
             self.seek(time)
             self._canvas.draw_idle()
-        return np.array(self._canvas.buffer_rgba())  # type: ignore[no-untyped-call]
+            return np.array(self._canvas.buffer_rgba())  # type: ignore[no-untyped-call]
 
     def frames(self) -> Generator[int, None, None]:
         yield from self.times

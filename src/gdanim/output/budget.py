@@ -9,6 +9,7 @@ from gdanim.output.video import Encoding
 from gdanim.spec.values import Size
 
 SMALLEST_READABLE = 500 * 280  # pixels
+ESTIMATE_MARGIN = 1.12  # how far `Rung.cost` may overestimate
 
 
 @dataclass(frozen=True)
@@ -24,14 +25,16 @@ class Rung:
         return float(quality * self.fps**0.7 * (self.size.width * self.size.height) ** 0.6)
 
     def changes_from(self, asked: "Rung") -> str:
-        changes = {
-            f"{self.encoding.colours} colours": self.encoding.colours != asked.encoding.colours,
-            f"stronger compression (quantiser {self.encoding.quantiser})": self.encoding.quantiser
-            != asked.encoding.quantiser,
-            f"{self.fps:g} frames a second": self.fps != asked.fps,
-            f"{self.size} pixels": self.size != asked.size,
-        }
-        return ", ".join(change for change, made in changes.items() if made)
+        changes = []
+        if self.encoding.colours != asked.encoding.colours:
+            changes.append(f"{self.encoding.colours} colours")
+        if self.encoding.quantiser != asked.encoding.quantiser:
+            changes.append(f"stronger compression (quantiser {self.encoding.quantiser})")
+        if self.fps != asked.fps:
+            changes.append(f"{self.fps:g} frames a second")
+        if self.size != asked.size:
+            changes.append(f"{self.size} pixels")
+        return ", ".join(changes)
 
 
 def ladder(asked: Rung) -> list[Rung]:
@@ -79,7 +82,8 @@ def fit_budget(asked: Rung, size: int, budget: int, encode: Callable[[Rung], int
                 "nothing was written. Raise the limit, shorten --duration or show fewer --panels."
             )
         # Skip the rungs that are sure to be too large.
-        hopeful = (index for index, each in enumerate(lower) if size * each.cost / rung.cost <= 1.12 * budget)
-        rung, *lower = lower[next(hopeful, len(lower) - 1) :]
+        while len(lower) > 1 and size * lower[0].cost / rung.cost > ESTIMATE_MARGIN * budget:
+            lower.pop(0)
+        rung = lower.pop(0)
         size = encode(rung)
     return rung

@@ -1,6 +1,7 @@
 """One ffmpeg process that is fed raw frames, and whose failure is never missed."""
 
 import os
+import re
 import struct
 import subprocess
 import sys
@@ -14,10 +15,37 @@ from typing import IO
 import imageio_ffmpeg
 
 from gdanim.errors import GdanimError
+from gdanim.output.drafts import DraftError
 from gdanim.spec.values import Size
 
 # glibc would hand each frame's buffer back to the kernel, and then fault in a fresh one page by page.
 _REUSE_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
+
+# ffmpeg's exit status does not tell its failures apart, so its words must. A thread that finds no room for
+# its stack is "temporarily unavailable".
+_NO_MEMORY = re.compile(r"memory|alloc|temporarily unavailable|thread.*fail|fail.*thread", re.IGNORECASE)
+_NO_SPACE = re.compile(r"no space left|file too large|quota exceeded", re.IGNORECASE)
+_KILLED = -9  # by SIGKILL, which is how a system that is short of memory ends its largest process
+_SAVE_MEMORY = "Lower --size, or write fewer videos at a time."
+
+
+def _explain(status: int, complaints: list[str]) -> str:
+    # Without the prefix that names a part of ffmpeg, and without file names, which may hold any word.
+    lines = [re.sub(r"^(\[.*?\] )+|file:.*\.part", "", line).strip() for line in complaints]
+    for line in lines:
+        if _NO_SPACE.search(line):
+            return f"ffmpeg failed ({line}). Check the free disk space."
+        if _NO_MEMORY.search(line):
+            return f"ffmpeg ran out of memory ({line}). {_SAVE_MEMORY}"
+    if status == _KILLED:
+        return f"ffmpeg was killed, most likely for lack of memory. {_SAVE_MEMORY}"
+    if lines:
+        cause = lines[0]
+    elif status:
+        cause = f"it exited with status {status}"
+    else:
+        cause = "it wrote nothing"
+    return f"ffmpeg failed ({cause}). Check the free memory and disk space, and IMAGEIO_FFMPEG_EXE if set."
 
 
 class Encoder:
@@ -48,18 +76,11 @@ class Encoder:
 
     def _complaints(self) -> list[str]:
         self._log.seek(0)
-        return self._log.read(2000).decode(errors="replace").strip().splitlines()
+        return self._log.read(20_000).decode(errors="replace").strip().splitlines()
 
     def _failure(self) -> GdanimError:
         self.end_input()
-        status = self._process.wait()
-        cause = next(
-            iter(self._complaints()), f"it exited with status {status}" if status else "it wrote nothing"
-        )
-        return GdanimError(
-            f"ffmpeg failed ({cause.rpartition('] ')[2].strip()}), so no file was changed. "
-            "Check the free disk space, and IMAGEIO_FFMPEG_EXE if it is set."
-        )
+        return DraftError(_explain(self._process.wait(), self._complaints()), self._out)
 
 
 def frame_rate(fps: float) -> Fraction:

@@ -1,17 +1,18 @@
 """Write a Film in every format that was asked for."""
 
 import shutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
 from gdanim.output.budget import Rung, fit_budget
+from gdanim.output.drafts import writing
 from gdanim.output.film import Film
 from gdanim.output.player import player_page
 from gdanim.output.stills import write_still
 from gdanim.output.video import FASTEST_GIF, Encoding, write_videos
 from gdanim.progress import Progress
-from gdanim.spec.formats import format_of
+from gdanim.spec.formats import format_of, within_h264_level_5_1
 from gdanim.spec.values import Size
 
 
@@ -26,19 +27,28 @@ def _write_moving(
     write_videos(film, {draft: encoding for encoding, draft in encoded.items()}, progress)
     for path, encoding in encodings.items():
         if drafts[path] != encoded[encoding]:
-            shutil.copyfile(encoded[encoding], drafts[path])
+            with writing(drafts[path]):
+                shutil.copyfile(encoded[encoding], drafts[path])
     for path in encodings:
         if format_of(path).kind == "page":
-            drafts[path].write_text(player_page(film, drafts[path].read_bytes()), "utf-8", errors="replace")
+            with writing(drafts[path]):
+                page = player_page(film, drafts[path].read_bytes())
+                drafts[path].write_text(page, "utf-8", errors="replace")
 
 
-def _adjustments(rung: Rung) -> list[str]:
-    even = rung.size.even
-    if rung.encoding.codec.palette:
-        return [f"has {FASTEST_GIF} frames a second, the most that GIF viewers play"] * (
-            rung.fps > FASTEST_GIF
+def _remarks(path: Path, asked: Rung, written: Rung) -> Iterator[str]:
+    if written != asked:
+        yield f"fits --max-size with {written.changes_from(asked)}"
+    if written.encoding.codec.palette:
+        if written.fps > FASTEST_GIF:
+            yield f"has {FASTEST_GIF} frames a second, the most that GIF viewers play"
+    elif written.size.even != written.size:
+        yield f"is rounded up to {written.size.even}, as video needs even sides"
+    if path.suffix.lower() == ".mp4" and not within_h264_level_5_1(*written.size, written.fps):
+        yield (
+            "is past H.264 level 5.1, where PowerPoint's decoder stops; "
+            "--size 3840x2160 at --fps 30, or 1920x1080 at 120, is within it"
         )
-    return [f"is rounded up to {even}, as video needs even sides"] * (even != rung.size)
 
 
 def write_pictures(
@@ -50,11 +60,11 @@ def write_pictures(
     progress: Progress,
 ) -> list[tuple[str, str]]:
     """`remake` lays the picture out afresh, so that text stays sharp in a smaller version. Returns notes."""
-    encodings = {
-        path: Encoding(codec, codec.quantiser) for path in drafts if (codec := format_of(path).codec)
-    }
+    encodings = {}
     for path, draft in drafts.items():
-        if path not in encodings:
+        if codec := format_of(path).codec:
+            encodings[path] = Encoding(codec, codec.quantiser)
+        else:
             write_still(film, stills, path.suffix, draft)
     if encodings:
         _write_moving(film, drafts, encodings, partial(progress, "Drawing"))
@@ -69,6 +79,5 @@ def write_pictures(
         asked = rung = Rung(encoding, film.fps, film.size)
         if max_size:
             rung = fit_budget(asked, drafts[path].stat().st_size, max_size, partial(encode, path))
-        changes = [f"fits --max-size with {rung.changes_from(asked)}"] * (rung != asked)
-        notes += [("note", f"{path.name} {change}") for change in changes + _adjustments(rung)]
+        notes += [("note", f"{path.name} {remark}") for remark in _remarks(path, asked, rung)]
     return notes

@@ -25,10 +25,11 @@ def player_page(film: Film, video: bytes) -> str:
         "lengths": [length for _, length in stops],
     }
     template = Template(resources.files("gdanim.output").joinpath("player.html").read_text("utf-8"))
+    red = int(film.background[1:3], 16)
     return template.substitute(
         title=html.escape(film.title or "gdanim"),
         background=film.background,
-        scheme="light" if int(film.background[1:3], 16) > 127 else "dark",
+        scheme="light" if red > 127 else "dark",
         width=film.size.width,
         clip=json.dumps(clip, separators=(",", ":")).replace("<", "\\u003c"),
         source=_source(video),

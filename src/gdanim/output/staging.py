@@ -1,81 +1,76 @@
 """Files appear whole or not at all: each is written beside its target, and renamed when all are done."""
 
 import os
-import secrets
-import stat
-import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from gdanim.errors import GdanimError, UsageError
+from gdanim.errors import GdanimError
+from gdanim.output.drafts import DraftError, backup_of, draft_for, writing
+from gdanim.output.targets import protect_table, real_path
 
 
-def identity(path: Path) -> object:
-    """Equal for two names of one file, through links too."""
-    name = os.path.realpath(path)
+def _linked(file: Path, name: Path) -> bool:
+    """Give a file a second name. This fails if the name is taken, and on drives without hard links."""
     try:
-        status = Path(name).stat()
+        os.link(file, name)
     except OSError:
-        return name if sys.platform == "linux" else name.casefold()
-    return status.st_dev, status.st_ino
+        return False
+    return True
 
 
-def stdin_identity() -> object:
-    try:
-        status = os.fstat(sys.stdin.fileno())
-    except (OSError, ValueError, AttributeError):
-        return None
-    return status.st_dev, status.st_ino
+def _put_in_place(draft: Path, target: Path, real: Path, undo: ExitStack) -> None:
+    # A link, unlike a rename, cannot replace a file that has only just appeared.
+    if _linked(draft, real):
+        undo.callback(real.unlink)
+    elif real.exists():
+        protect_table(target, real)
+        backup = backup_of(draft)
+        if not _linked(real, backup):
+            shutil.copy2(real, backup)
+        shutil.copymode(real, draft)
+        draft.replace(real)
+        undo.callback(backup.replace, real)
+    else:
+        draft.replace(real)
+        undo.callback(real.unlink)
 
 
-def check_targets(targets: Iterable[Path], sources: Sequence[object]) -> None:
-    """`sources` are the identities of the files being read."""
-    seen = []
-    for target in targets:
-        if (same := identity(target)) in sources:
-            raise UsageError(f"{target} is the data being read, and would be lost. Choose another --out.")
-        if same in seen:
-            raise UsageError(f"--out names {target} twice.")
-        seen.append(same)
-        real = Path(os.path.realpath(target))
-        try:
-            existing = next(path for path in (real, *real.parents) if path.exists())
-        except OSError as error:
-            raise UsageError(f"Cannot write {target}: {error.strerror}.") from None
-        if existing == real and not real.is_file():
-            raise UsageError(f"{target} is a folder or a device. --out takes the name of a file.")
-        if existing != real and not existing.is_dir():
-            raise UsageError(f"Cannot write {target}: {existing} is not a folder.")
-        if not os.access(existing, os.W_OK) or (existing == real and not os.access(real.parent, os.W_OK)):
-            raise UsageError(f"Cannot write {target}: permission denied. Choose another --out.")
+def _put_all_in_place(drafts: Mapping[Path, Path], reals: Mapping[Path, Path]) -> None:
+    with ExitStack() as undo:
+        for target, draft in drafts.items():
+            with writing(draft):
+                _put_in_place(draft, target, reals[target], undo)
+        undo.pop_all()
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
 
 
 @contextmanager
 def staged(targets: Sequence[Path]) -> Iterator[dict[Path, Path]]:
     """Yield a draft file for each target. On failure the drafts go, with any folder made for them."""
-    reals = {target: Path(os.path.realpath(target)) for target in targets}  # a link stays a link
-    drafts = {
-        target: real.with_name(f".gdanim-{secrets.token_hex(6)}.part") for target, real in reals.items()
-    }
-    made = {folder for real in reals.values() for folder in real.parents if not folder.exists()}
-    try:
-        for draft in drafts.values():
-            draft.parent.mkdir(parents=True, exist_ok=True)
-            draft.touch(exist_ok=False)
-        yield drafts
-        for target, draft in drafts.items():
-            if reals[target].exists():
-                draft.chmod(stat.S_IMODE(reals[target].stat().st_mode))
-            draft.replace(reals[target])
-        made.clear()
-    except OSError as error:
-        names = ", ".join(map(str, targets))
-        raise GdanimError(f"Could not write {names}: {error.strerror or error}.") from error
-    finally:
-        for draft in drafts.values():
-            with suppress(OSError):
-                draft.unlink()
-        for folder in sorted(made, reverse=True):
-            with suppress(OSError):
-                folder.rmdir()
+    reals = {target: real_path(target) for target in targets}  # a link stays a link
+    drafts: dict[Path, Path] = {}
+    with ExitStack() as cleanup:
+        for target, real in reals.items():
+            try:
+                for folder in reversed(real.parents):
+                    if not folder.exists():
+                        cleanup.callback(_remove_if_empty, folder)
+                real.parent.mkdir(parents=True, exist_ok=True)
+                drafts[target] = cleanup.enter_context(draft_for(real))
+            except OSError as error:
+                raise GdanimError(f"Could not write {target}: {error.strerror or error}.") from error
+        try:
+            yield drafts
+            _put_all_in_place(drafts, reals)
+        except DraftError as error:
+            blamed = [target for target in targets if drafts[target] == error.draft] or targets
+            names = ", ".join(map(str, blamed))
+            raise GdanimError(f"Could not write {names}: {error} No file was changed.") from error
+        except OSError as error:
+            raise GdanimError(f"Writing failed: {error}.") from error

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from gdanim.output.drafts import writing
 from gdanim.output.film import Film
 
 STRIP_COLUMNS = 5
@@ -53,12 +54,17 @@ def _svg(film: Film, times: Sequence[int], path: Path) -> None:
 def _pdf(film: Film, times: Sequence[int], path: Path) -> None:
     from matplotlib.backends.backend_pdf import PdfPages
 
-    with PdfPages(path, metadata={"CreationDate": None}) as pages:
+    document = io.BytesIO()  # on a full disk, matplotlib would hide the cause behind an error of zlib's
+    with PdfPages(document, metadata={"CreationDate": None}) as pages:
         for time in times:
             film.seek(time)
             pages.savefig(film.figure)
+    path.write_bytes(document.getvalue())
+
+
+WRITERS = {".png": _png, ".svg": _svg, ".pdf": _pdf}
 
 
 def write_still(film: Film, times: Sequence[int], suffix: str, path: Path) -> None:
-    with film.styled():
-        {".png": _png, ".svg": _svg, ".pdf": _pdf}[suffix.lower()](film, times, path)
+    with film.styled(), writing(path):
+        WRITERS[suffix.lower()](film, times, path)

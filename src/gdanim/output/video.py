@@ -40,6 +40,7 @@ class PipeWriter(AbstractMovieWriter):
     def grab_frame(self, **savefig_kwargs: Any) -> None:
         number = next(self._numbers)
         if number in (0, len(self._times) - 1) or self._times[number] != self._times[number - 1]:
+            self._canvas.draw_idle()  # free if matplotlib has asked already, which it does not promise
             for each in self._encoders:
                 each.send(self._canvas.buffer_rgba(), number)
 
@@ -53,8 +54,9 @@ def _make_palette(film: Film, colours: int, path: Path) -> None:
     with encoder(film.size, 1, arguments, path) as ffmpeg:
         moving = sorted(set(film.times))
         # Early frames change most, so they are sampled more closely.
-        for index in np.unique(np.linspace(0, 1, PALETTE_FRAMES) ** 2 * (len(moving) - 1) // 1):
-            ffmpeg.send(film.pixels(moving[int(index)]).data, int(index))
+        shares = np.linspace(0, 1, PALETTE_FRAMES) ** 2
+        for index in sorted({int(share * (len(moving) - 1)) for share in shares}):
+            ffmpeg.send(film.pixels(moving[index]).data, index)
         ffmpeg.finish()
 
 
@@ -69,14 +71,18 @@ def _arguments(film: Film, encoding: Encoding, scratch: Path) -> list[str]:
         palette = scratch / f"palette{encoding.colours}.png"
         _make_palette(film, encoding.colours, palette)
         pace = frame_rate(min(film.fps, FASTEST_GIF))
-        graph = f"[0:v][1:v]paletteuse=dither=none:diff_mode=rectangle,{_repeats(film, pace)}"
+        # Repeats come first: before ffmpeg 6, tpad drops the palette.
+        graph = f"[0:v]{_repeats(film, pace)}[all];[all][1:v]paletteuse=dither=none:diff_mode=rectangle"
         own = ["-f", "png_pipe", "-i", f"file:{palette}", "-lavfi", graph]
     else:
         width, height = film.size.even
-        filters = [f"pad={width}:{height}:color={film.background}"] if (width, height) != film.size else []
+        filters = []
+        if (width, height) != film.size:
+            filters.append(f"pad={width}:{height}:color={film.background}")
         filters += [
             "scale=out_color_matrix=bt709:out_range=tv:flags=area,format=yuv420p",
-            "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv",
+            # The pixels are sRGB. Apple's players would show them paler if told the BT.709 curve.
+            "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv",
             _repeats(film, frame_rate(film.fps)),
         ]
         own = ["-vf", ",".join(filters)]

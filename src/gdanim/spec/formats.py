@@ -1,5 +1,6 @@
 """The output formats, by suffix. A new video format is one row of FORMATS."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -49,6 +50,12 @@ FORMATS = {
     ".pdf": Format("still"),
     ".csv": Format("numbers"),
 }
+
+
+def within_h264_level_5_1(width: int, height: int, fps: float) -> bool:
+    """The standard limits 16x16 macroblocks: along a side, in a frame and in a second."""
+    across, down = math.ceil(width / 16), math.ceil(height / 16)
+    return max(across, down) <= 543 and across * down <= 36_864 and across * down * fps <= 983_040
 
 
 def format_of(path: Path) -> Format:
