@@ -144,6 +144,17 @@ def test_gif_timing(fps):
     assert sum(delays("a.gif")) == pytest.approx(2000, abs=20) and min(delays("a.gif")) >= 20
 
 
+@pytest.mark.parametrize(("fps", "frames"), [(1, 3), (1.4, 2), (29.97, 7), (120, 2)])
+def test_the_last_frame_is_never_lost(fps, frames):
+    timing = {"fps": fps, "duration": frames / fps, "hold": 0}
+    scene = scene_of(gdanim.render("gd", size="500x350", **timing, out=["a.mp4", "a.webm", "a.gif"]))
+    drawn = np.array([scene.pixels(time)[..., :3] for time in scene.times], np.float32)
+    for name in ("a.mp4", "a.webm", "a.gif"):
+        shown = list(decoded(name))
+        errors = np.square(drawn - shown[-1]).mean(axis=(1, 2, 3))
+        assert len(shown) == frames and errors.argmin() == frames - 1
+
+
 def test_gif_keeps_still_areas_and_late_colours():
     clip = gdanim.compare("gd:lr=0.1", "gd:lr=0.51", surface="ravine", duration=2, hold=0, out="a.gif")
     frames, scene = np.array(list(decoded("a.gif"))), scene_of(clip)

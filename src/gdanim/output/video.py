@@ -18,6 +18,8 @@ from gdanim.spec.formats import Codec
 
 FASTEST_GIF = 50  # viewers slow down any delay under 2 centiseconds
 PALETTE_FRAMES = 7
+# The pixels are sRGB. Apple's players would show them paler if told the BT.709 curve.
+COLOUR_TAGS = {"colorspace": "bt709", "color_primaries": "bt709", "color_trc": "iec61966-2-1"}
 
 
 @dataclass(frozen=True)
@@ -39,10 +41,17 @@ class PipeWriter(AbstractMovieWriter):
 
     def grab_frame(self, **savefig_kwargs: Any) -> None:
         number = next(self._numbers)
-        if number in (0, len(self._times) - 1) or self._times[number] != self._times[number - 1]:
-            self._canvas.draw_idle()  # free if matplotlib has asked already, which it does not promise
-            for each in self._encoders:
-                each.send(self._canvas.buffer_rgba(), number)
+        if number == 0 or self._times[number] != self._times[number - 1]:
+            self._send(number)
+        if number == len(self._times) - 1:
+            # ffmpeg repeats a frame until the next is due, so one more, a second past the end, holds the
+            # last. Its tpad filter would do that too, but drops a GIF's palette before version 6.
+            self._send(len(self._times) + self.fps)
+
+    def _send(self, number: int) -> None:
+        self._canvas.draw_idle()  # free if matplotlib has asked already, which it does not promise
+        for each in self._encoders:
+            each.send(self._canvas.buffer_rgba(), number)
 
     def finish(self) -> None:
         """Nothing: matplotlib calls this after a failure too, so it cannot mean that the video is whole."""
@@ -63,7 +72,7 @@ def _make_palette(film: Film, colours: int, path: Path) -> None:
 def _repeats(film: Film, pace: Fraction) -> str:
     """Filters that restore the frames that were not sent, and end at the exact count."""
     count = max(2, round(len(film.times) * pace / film.fps))
-    return f"fps={pace},tpad=stop=-1:stop_mode=clone,trim=end_frame={count}"
+    return f"fps={pace},trim=end_frame={count}"
 
 
 def _arguments(film: Film, encoding: Encoding, scratch: Path) -> list[str]:
@@ -71,8 +80,7 @@ def _arguments(film: Film, encoding: Encoding, scratch: Path) -> list[str]:
         palette = scratch / f"palette{encoding.colours}.png"
         _make_palette(film, encoding.colours, palette)
         pace = frame_rate(min(film.fps, FASTEST_GIF))
-        # Repeats come first: before ffmpeg 6, tpad drops the palette.
-        graph = f"[0:v]{_repeats(film, pace)}[all];[all][1:v]paletteuse=dither=none:diff_mode=rectangle"
+        graph = f"[0:v][1:v]paletteuse=dither=none:diff_mode=rectangle,{_repeats(film, pace)}"
         own = ["-f", "png_pipe", "-i", f"file:{palette}", "-lavfi", graph]
     else:
         width, height = film.size.even
@@ -81,11 +89,12 @@ def _arguments(film: Film, encoding: Encoding, scratch: Path) -> list[str]:
             filters.append(f"pad={width}:{height}:color={film.background}")
         filters += [
             "scale=out_color_matrix=bt709:out_range=tv:flags=area,format=yuv420p",
-            # The pixels are sRGB. Apple's players would show them paler if told the BT.709 curve.
-            "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv",
+            "setparams=" + ":".join(f"{tag}={value}" for tag, value in COLOUR_TAGS.items()) + ":range=tv",
             _repeats(film, frame_rate(film.fps)),
         ]
-        own = ["-vf", ",".join(filters)]
+        own = ["-vf", ",".join(filters), "-color_range", "tv"]
+        for tag, value in COLOUR_TAGS.items():  # ffmpeg 4 does not pass the filter's tags to the encoder
+            own += [f"-{tag}", value]
     return own + encoding.codec.arguments.format(encoding.quantiser).split()
 
 
