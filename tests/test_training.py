@@ -4,7 +4,6 @@ from numpy.testing import assert_allclose
 
 import gdanim
 from gdanim.data.builtin import BUILT_IN
-from gdanim.maths.newton import minimum
 from gdanim.maths.surfaces import SURFACES
 from gdanim.spec.optimisers import OPTIMISERS
 
@@ -63,7 +62,7 @@ def test_surface_gradients_and_minima(surface):
 def test_defaults_progress_on_every_surface(name, optimiser):
     run = only_run(optimiser, surface=name)
     first, last = run.objective.losses(run.thetas[[0, -1]])
-    assert run.fate is None or (name, run.fate.verb) == ("saddle", "ran off downhill")
+    assert run.fate is None or (name, run.fate.outcome.value) == ("saddle", "ran off downhill")
     assert last < 0.6 * first
     assert np.linalg.norm((run.thetas[-1] - run.thetas[0]) / np.ptp(run.objective.bounds, axis=0)) > 0.1
 
@@ -156,10 +155,10 @@ def test_leaving_the_domain_is_a_result():
 
 
 def test_a_minimum_exists_only_where_it_should():
-    assert minimum(only_run("gd").objective) is None
+    assert only_run("gd").objective.optimum.theta is None
     penalised = only_run("gd", l2=0.1).objective
-    assert_allclose(penalised.gradient(minimum(penalised)[0], None), 0, atol=1e-10)
-    assert len(minimum(only_run("gd", data="collinear").objective)[1]) == 1
+    assert_allclose(penalised.gradient(penalised.optimum.theta, None), 0, atol=1e-10)
+    assert len(only_run("gd", data="collinear").objective.optimum.flat) == 1
 
 
 def test_starts_say_which_minimum_they_reach():

@@ -33,6 +33,7 @@ class Dataset:
     notes: tuple[str, ...] = ()
     model: str | None = None  # a built-in set's choice, where the plainest model would not do
     presets: Mapping[str, Preset] = field(default_factory=dict)
+    built_in: bool = False
 
     def preset(self, model: str, degree: int) -> Preset:
         """Polynomial terms make it another problem, which the set's own defaults were not made for."""

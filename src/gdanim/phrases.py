@@ -1,5 +1,6 @@
 """Pieces of messages."""
 
+import math
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -18,6 +19,11 @@ def listing(names: Iterable[str], most: int = 30) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def percent(share: float, decimals: int = 0) -> str:
+    """Rounded down, so that 100% means every one."""
+    return f"{math.floor(share * 10 ** (decimals + 2) + 1e-9) / 10**decimals:.{decimals}f}%"
 
 
 def point(values: Iterable[float]) -> str:

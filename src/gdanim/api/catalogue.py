@@ -3,7 +3,8 @@
 from gdanim.data.builtin import BUILT_IN
 from gdanim.data.load import load_dataset
 from gdanim.maths.defaults import plan_training
-from gdanim.maths.fit import Fit, choose_model
+from gdanim.maths.fit import Fit
+from gdanim.maths.model import choose_model
 from gdanim.maths.surfaces import SURFACES
 from gdanim.spec.job import make_job
 from gdanim.spec.optimisers import OPTIMISERS

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from gdanim.api.summary import Line, summarise
+from gdanim.api.summary import Line, summarise, table_notes
 from gdanim.data.load import data_path, load_dataset
 from gdanim.dataset import Array
 from gdanim.errors import UsageError
@@ -83,9 +83,13 @@ def solve(job: Job, progress: Progress = no_progress, paths: Mapping[str, Array]
     return train(job, dataset, progress)
 
 
-def table_of(result: Result, job: Job) -> dict[str, Array]:
-    lone = isinstance(result, Comparison) and job.command == "render" and len(result.runs) == 1
-    return {name: column for name, column in result.table.items() if not (lone and name == "run")}
+def table_of(result: Result, job: Job, progress: Progress = no_progress) -> dict[str, Array]:
+    if isinstance(result, Sweep):
+        return result.table
+    table = result.table(progress)
+    if job.command == "render" and len(result.runs) == 1:
+        del table["run"]
+    return table
 
 
 def still_times(result: Result, spec: Spec) -> list[int]:
@@ -122,7 +126,8 @@ def deliver(job: Job, result: Result, progress: Progress = no_progress) -> list[
     with staged(spec.out) as drafts:
         for path in spec.out:
             if path not in drawn:
-                write_csv(table_of(result, job), drafts[path])
+                write_csv(table_of(result, job, progress), drafts[path])
+                notes += table_notes(result)
         if scene:
             from gdanim.output.pictures import write_pictures
 

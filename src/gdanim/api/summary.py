@@ -9,9 +9,9 @@ from gdanim.dataset import Dataset
 from gdanim.maths.comparison import Comparison
 from gdanim.maths.fit import Fit
 from gdanim.maths.ridge import Sweep
-from gdanim.maths.run import Run
+from gdanim.maths.run import KEPT_STEPS, Run
 from gdanim.maths.surfaces import Surface
-from gdanim.phrases import counted, listing, point
+from gdanim.phrases import counted, listing, percent, point, quoted
 
 Line = tuple[str, str]
 
@@ -36,21 +36,24 @@ def _scaling(scaled: bool) -> str:
 def _outcome(run: Run) -> str:
     if run.fate:
         return run.verdict
-    if run.training and not run.training.steps:
-        return "takes no step within the shared budget of rows; --epochs 1 gives it one"
     figures = run.objective.figures(run.thetas[-1:])
     parts = [
-        f"accuracy {value:.1%}" if name == "accuracy" else f"{name.replace('_', ' ')} {value:.4g}"
+        f"accuracy {percent(value, 1)}" if name == "accuracy" else f"{name.replace('_', ' ')} {value:.4g}"
         for name, (value,) in figures.items()
     ]
-    place = f" at {point(run.thetas[-1])}" * isinstance(run.objective, Surface)
-    return ", ".join(parts) + place
+    if isinstance(run.objective, Surface):
+        return f"{parts[0]} at {point(run.thetas[-1])}"
+    if run.objective.rare_class:
+        name, rows = run.objective.rare_class
+        (found,) = run.objective.count_right(run.thetas[-1:], rows)
+        parts.append(f"{found:,} of the {len(rows):,} rows of {quoted(name)} found")
+    return "; ".join(filter(None, [", ".join(parts), run.verdict]))
 
 
 def _destination(run: Run, surface: Surface) -> str:
     reach = 0.03 * np.ptp(surface.bounds, axis=0).max()
     near = [at for at in surface.minima if np.linalg.norm(run.thetas[-1] - at) < reach]
-    return f"reached {point(near[0])}" if near else run.fate.verb if run.fate else "ended elsewhere"
+    return f"reached {point(near[0])}" if near else run.fate.outcome.value if run.fate else "ended elsewhere"
 
 
 def _run_lines(starts: list[Run]) -> list[Line]:
@@ -66,7 +69,7 @@ def _run_lines(starts: list[Run]) -> list[Line]:
     if isinstance(objective, Surface) and objective.minima:
         ends = Counter(_destination(each, objective) for each in starts)
     else:
-        ends = Counter(each.fate.verb for each in starts if each.fate)
+        ends = Counter(each.fate.outcome.value for each in starts if each.fate)
     return lines + [("starts", ", ".join(f"{count} {end}" for end, count in ends.items()))] * bool(ends)
 
 
@@ -97,6 +100,16 @@ def summarise(result: Comparison | Sweep) -> list[Line]:
         run.training and run.training.optimiser.name in ("sgd", "msgd") for run in result.runs
     ):
         lines.append(("note", "a surface has no rows to sample, so sgd and msgd take the same steps as gd"))
+    lines = list(dict.fromkeys(lines))  # objectives that differ only in a penalty read alike
     for _, starts in groupby(result.runs, lambda run: run.label):
         lines += _run_lines(list(starts))
-    return list(dict.fromkeys(lines))
+    return lines
+
+
+def table_notes(result: Comparison | Sweep) -> list[Line]:
+    if isinstance(result, Sweep):
+        return []
+    if all(min(run.steps[-1], KEPT_STEPS) <= result.table_steps for run in result.runs):
+        return []
+    rows = result.table_steps + 1
+    return [("note", f"the CSV has {rows:,} evenly spaced steps of a run, as each is scored on every row")]

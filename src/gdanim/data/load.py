@@ -64,7 +64,7 @@ def _load_built_in(name: str, spec: Spec, models: set[str | None]) -> Dataset:
         return _dataset(table, spec, models)
     classes = spec.classes or (None if models == {"softmax"} else entry.classes)
     spec = replace(spec, target=target.name, features=spec.features or entry.features, classes=classes)
-    return replace(_dataset(table, spec, models), model=entry.model, presets=entry.presets)
+    return replace(_dataset(table, spec, models), model=entry.model, presets=entry.presets, built_in=True)
 
 
 def _target_values(

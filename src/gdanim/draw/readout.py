@@ -1,6 +1,5 @@
 """The numbers under the panels: one run's readout, or the legend of several."""
 
-import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -10,6 +9,7 @@ from gdanim.draw.digits import padded, readings, vector_readings
 from gdanim.draw.page import BODY, SMALL, Page, Seek
 from gdanim.draw.tracks import Track, by_label
 from gdanim.maths.fit import Fit
+from gdanim.phrases import percent
 
 
 def _parameter_fields(track: Track) -> list[Field]:
@@ -34,18 +34,20 @@ def add_run_readout(page: Page, track: Track) -> list[Seek]:
     fields += _parameter_fields(track)
     for name, values in track.figures.items():
         if name == "accuracy":
-            # Rounded down, so that 100% means every row.
-            fields.append(
-                (name, padded([f"{math.floor(100 * value + 1e-9)}%" for value in np.nan_to_num(values)]))
-            )
+            fields.append((name, padded(list(map(percent, np.nan_to_num(values))))))
         else:
             fields.append((name.replace("_", " "), readings(values, track.calm, fine=name != "error")))
+    if isinstance(run.objective, Fit) and run.objective.rare_class:
+        name, rows = run.objective.rare_class
+        found = run.objective.count_right(track.thetas, rows)
+        fields.append((f"{page.shorten(name, BODY, 120)} found", padded([f"{n}/{len(rows)}" for n in found])))
     seeks = [add_readout(page, fields, track.index)]
-    if run.fate:
-        caption = run.verdict
-        seeks.append(
-            add_lines(page, [page.theme.alert], len(caption), lambda t: [caption * track.has_met_fate(t)])
-        )
+    if caption := run.verdict:
+
+        def lines(time: int) -> list[str]:
+            return [caption if track.has_met_fate(time) or track.stops_short(time) else ""]
+
+        seeks.append(add_lines(page, [page.theme.alert], len(caption), lines))
     return seeks
 
 
@@ -71,13 +73,15 @@ class _Entry:
         if len(fated) == len(self.starts) == 1:
             return str(fated[0]), True
         if fated and fated[0]:
-            return f"{len(fated)} of {len(self.starts)} {fated[0].verb}", True
+            return f"{len(fated)} of {len(self.starts)} {fated[0].outcome.value}", True
         now = sorted(
             (track.figures["loss"][track.index(time)], texts[track.index(time)])
             for track, texts in zip(self.starts, self.losses, strict=True)
         )
         spread = f" to {now[-1][1]}" if len(now) > 1 else ""
         steps = f"  step {self.starts[0].step(time):{self.digits}}" if self.digits else ""
+        if any(track.stops_short(time) for track in self.starts):
+            return f"loss {now[0][1]}{spread}{steps}  not converged", True
         return f"loss {now[0][1]}{spread}{steps}", False
 
 

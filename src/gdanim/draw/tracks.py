@@ -49,9 +49,16 @@ class Track:
     def calm(self) -> int:
         return int(self.steps.searchsorted(self.run.steps[self.run.calm_count - 1], "right"))
 
+    @property
+    def in_bulk(self) -> Array:
+        return np.isin(self.steps, self.run.steps[self.run.in_bulk])
+
     def has_met_fate(self, time: int) -> bool:
         fate = self.run.fate
         return fate is not None and self.step(time) >= min(fate.step, int(self.steps[-1]))
+
+    def stops_short(self, time: int) -> bool:
+        return self.run.best_loss is not None and time >= self.times[-1]
 
     def head(self, theme: Theme) -> Dot:
         return Dot(self.marker, 13, self.colour, theme.paper, 1.5)
@@ -89,9 +96,7 @@ def make_tracks(
 ) -> tuple[list[Track], int | None]:
     """The tracks, and the number of rows that their figures are measured on if that is not all."""
     runs, times = comparison.runs, visible_times(comparison)
-    costs = [
-        run.objective.rows * run.objective.row_cost if isinstance(run.objective, Fit) else 0 for run in runs
-    ]
+    costs = [run.objective.cost for run in runs]
     kept = [np.arange(len(each)) for each in times]
     if np.dot(costs, list(map(len, kept))) > QUICK:
         kept = [np.unique(each.searchsorted(list(shown), "right") - 1) for each in times]

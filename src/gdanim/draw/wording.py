@@ -78,6 +78,10 @@ def describe_runs(comparison: Comparison) -> tuple[list[str], dict[str, str]]:
         differing = [text for topic, text in own.items() if len(values[topic]) > 1]
         brief = ", ".join(differing).replace("learning rate", "lr").replace(" per step", "")
         legends[label] = training.optimiser.name + f" ({brief})" * bool(brief) if training else label
+    clashing = [label for label, text in legends.items() if list(legends.values()).count(text) > 1]
+    for label in clashing:
+        name, _, options = label.partition(":")
+        legends[label] = f"{name} ({options.replace('=', ' ') or 'defaults'})"
     return details, legends
 
 
@@ -85,5 +89,11 @@ def objective_names(fits: Sequence[Fit]) -> list[str]:
     """What tells each objective from the others."""
     settings = [asdict(fit.model) for fit in fits]
     varying = [name for name in settings[0] if len({each[name] for each in settings}) > 1]
-    varying = [name for name in varying if name not in ("hidden", "activation") or "model" not in varying]
-    return [" ".join(f"{name}={typed(each[name])}" for name in varying) for each in settings]
+    own = [name for name in varying if name not in ("model", "hidden", "activation")]
+    names = []
+    for fit, each in zip(fits, settings, strict=True):
+        words = [f"{name}={typed(each[name])}" for name in own]
+        if len(own) < len(varying):
+            words.insert(0, fit.model.title)
+        names.append(" ".join(words))
+    return names

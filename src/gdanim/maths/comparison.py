@@ -2,19 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import partial
+from itertools import islice
 
 import numpy as np
 
 from gdanim.dataset import Array, Dataset
 from gdanim.maths.defaults import plan_training, share_budget, share_length
 from gdanim.maths.descent import Objective, Training
-from gdanim.maths.fit import Fit, choose_model
-from gdanim.maths.run import Run, evenly_spaced, record
+from gdanim.maths.fit import Fit
+from gdanim.maths.model import choose_model
+from gdanim.maths.optimum import Optimum
+from gdanim.maths.run import KEPT_STEPS, Run, evenly_spaced, record
 from gdanim.maths.surfaces import choose_surface
-from gdanim.progress import Progress
+from gdanim.maths.tuning import tune
+from gdanim.progress import Progress, no_progress
 from gdanim.spec import limits
-from gdanim.spec.job import Job
+from gdanim.spec.job import Job, RunSpec
+
+TABLE_WORK = 1e10  # rough nanoseconds of scoring for a CSV
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +41,15 @@ class Comparison:
         runs = tuple(run.keeping(_steps_at(moments, run.training, self.clock)) for run in self.runs)
         return self if runs == self.runs else replace(self, runs=runs)
 
-    @cached_property
-    def table(self) -> dict[str, Array]:
+    @property
+    def table_steps(self) -> int:
+        """How many steps of each run the table holds at most, after step 0."""
+        affordable = TABLE_WORK / sum(run.objective.cost for run in self.runs)
+        return int(np.clip(float(f"{affordable:.1g}"), 1, KEPT_STEPS))
+
+    def table(self, progress: Progress = no_progress) -> dict[str, Array]:
         """The numbers of every run, one above the other, measured on all rows."""
-        parts = [_columns(run) for run in self.runs]
+        parts = [_columns(run, self.table_steps, progress) for run in self.runs]
         lengths = [len(part["step"]) for part in parts]
         table = {
             name: np.concatenate(
@@ -54,14 +65,21 @@ def _steps_at(moments: Sequence[int | None], training: Training | None, clock: s
     return list(map(training.steps_within, times)) if training and clock == "samples" else times
 
 
-def _columns(run: Run) -> dict[str, Array]:
-    even = np.isin(run.steps, evenly_spaced(run.steps[-1]))
-    thetas = run.thetas[even]
-    figures = run.objective.figures(thetas)
-    columns = {"step": run.steps[even], "loss": figures.pop("loss")}
-    if run.objective.rows:
-        columns |= {"epoch": run.samples[even] / run.objective.rows, "samples": run.samples[even]}
-    return columns | figures | run.objective.parameters(thetas)
+def _columns(run: Run, most: int, progress: Progress) -> dict[str, Array]:
+    objective, steps = run.objective, evenly_spaced(run.steps[-1])
+    steps = steps[evenly_spaced(len(steps) - 1, most)]
+    thetas, at_once = run.thetas_at(steps), int(np.clip(1e9 / objective.cost, 2, 250))
+    parts = []
+    for done in range(0, len(steps), at_once):
+        progress("Scoring", done, len(steps))
+        some = np.array(list(islice(thetas, at_once)))
+        parts.append(objective.figures(some) | objective.parameters(some))
+    measured = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    columns = {"step": steps, "loss": measured.pop("loss")}
+    if run.training and objective.rows:
+        samples = run.training.samples_after(steps)
+        columns |= {"epoch": samples / objective.rows, "samples": samples}
+    return columns | measured
 
 
 def _objectives(job: Job, dataset: Dataset | None) -> list[Objective]:
@@ -98,20 +116,23 @@ def train(job: Job, dataset: Dataset | None, progress: Progress) -> Comparison:
     ]
     uneven = len({training.batch_size for training in trainings}) > 1
     clock = (job.spec.clock or ("samples" if uneven else "steps")) if dataset else "steps"
-    if len(trainings) > 1:
-        trainings = (share_budget if clock == "samples" else share_length)(job.runs, trainings)
+    if len(trainings) > 1 and clock == "samples":
+        trainings = share_budget(job.runs, [each for each in objectives if isinstance(each, Fit)], trainings)
+    elif len(trainings) > 1:
+        trainings = share_length(job.runs, trainings)
     _check_size(job, objectives, trainings)
 
-    done, total = 0, sum(each.steps * len(points) for each, points in zip(trainings, starts, strict=True))
+    def from_each_start(
+        run: RunSpec, objective: Objective, points: list[Array], training: Training
+    ) -> list[Run]:
+        done, total = 0, training.last_step * len(points)
 
-    def advance(steps: int) -> None:
-        nonlocal done
-        done += steps
-        progress("Training", min(done, total), total)
+        def advance(steps: int) -> None:
+            nonlocal done
+            done += steps
+            progress("Training", min(done, total), total)
 
-    runs = []
-    for run, objective, training, points in zip(job.runs, objectives, trainings, starts, strict=True):
-        runs += [
+        return [
             record(
                 run.label,
                 objective,
@@ -124,4 +145,13 @@ def train(job: Job, dataset: Dataset | None, progress: Progress) -> Comparison:
             )
             for number, start in enumerate(points, 1)
         ]
+
+    runs, share = [], 1 / sum(map(len, starts))
+    for run, objective, training, points in zip(job.runs, objectives, trainings, starts, strict=True):
+        runs += tune(partial(from_each_start, run, objective, points), run, training, _goal(objective), share)
     return Comparison(tuple(runs), clock, dataset)
+
+
+def _goal(objective: Objective) -> Optimum | None:
+    """A built-in set's runs have the lengths that teach best, so only a user's table has a goal."""
+    return objective.optimum if isinstance(objective, Fit) and not objective.dataset.built_in else None

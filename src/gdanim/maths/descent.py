@@ -28,6 +28,11 @@ class Training:
     batch_size: int
     shuffle: str
     seed: int
+    stop: int | None = None  # an earlier last step, which leaves the schedule as it is
+
+    @property
+    def last_step(self) -> int:
+        return self.stop or self.steps
 
     @property
     def steps_per_epoch(self) -> int:

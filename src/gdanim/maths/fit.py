@@ -1,8 +1,5 @@
 """A model on a data set: the objective that descent minimises."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,52 +7,22 @@ import numpy as np
 from gdanim.dataset import Array, Dataset
 from gdanim.errors import UsageError
 from gdanim.maths.design import Design
+from gdanim.maths.model import Model
 from gdanim.maths.network import Head, Network
+from gdanim.maths.optimum import Optimum, find_optimum
+from gdanim.maths.scoring import Rows, mean_scores
+from gdanim.maths.squares import Squares
 from gdanim.spec import limits
 from gdanim.spec.settings import Spec
 
-PROBE_ROWS = 2000  # enough for a landscape, and to tell whether a run diverges
-BLOCK = 1 << 16  # numbers worked on at a time, so that they stay in the processor's cache
-TITLES = {"linear": "Linear regression", "logistic": "Logistic regression", "softmax": "Softmax regression"}
+PROBE_ROWS = 2000  # enough for a landscape
+RARE = 0.2  # of an even share of the rows
 
 
 def sample_rows(count: int, most: int) -> Array:
     if count <= most:
         return np.arange(count)
     return np.sort(np.random.RandomState(0).permutation(count)[:most])
-
-
-@dataclass(frozen=True)
-class Model:
-    """Runs with equal Models share an objective."""
-
-    model: str
-    hidden: tuple[int, ...]
-    activation: str
-    degree: int
-    l2: float
-    l1: float
-    scale: bool
-
-    @property
-    def title(self) -> str:
-        return TITLES.get(self.model) or f"MLP {'×'.join(map(str, self.hidden))} {self.activation}"
-
-
-def choose_model(dataset: Dataset, spec: Spec) -> Model:
-    count = len(dataset.classes)
-    plainest = "linear" if count == 0 else "logistic" if count == 2 else "softmax"
-    name = spec.model or (dataset.model if spec.degree == 1 else None) or plainest
-    if name != "mlp" and (name == "linear") != (count == 0):
-        raise UsageError("Regression and classification cannot be compared. Give the runs one kind of model.")
-    if name == "logistic" and count > 2:
-        raise UsageError(
-            f"Logistic regression takes two classes, and {dataset.target} has {count}. "
-            f"Pick two, as in --classes {','.join(dataset.classes[:2])}, or use --model softmax."
-        )
-    scale = dataset.preset(name, spec.degree).scale if spec.scale is None else spec.scale
-    hidden, activation = (spec.hidden, spec.activation) if name == "mlp" else ((), "tanh")
-    return Model(name, hidden, activation, spec.degree, spec.l2, spec.l1, scale)
 
 
 def _target_units(dataset: Dataset, model: Model) -> tuple[float, float]:
@@ -90,17 +57,30 @@ class Fit:
         limits.PARAMETERS.check(self.network.size, "Use smaller --hidden layers or fewer --features.")
         self.y_mean, self.y_unit = _target_units(dataset, model)
         # Whatever the target's unit, a linear model minimises the same penalised loss.
-        self._l1 = model.l1 if self.network.deep else model.l1 / self.y_unit
+        self.l1 = model.l1 if self.network.deep else model.l1 / self.y_unit
         self.y = self._target(dataset.y)
         self._wanted = np.equal.outer(np.arange(count), self.y) if head == "softmax" else self.y[None] + 0.0
+        self.training_rows = Rows.whole(self.x, self.y)
 
     def _target(self, y: Array) -> Array:
         return y if self.dataset.classes else (y - self.y_mean) / self.y_unit
 
+    @cached_property
+    def squares(self) -> Squares | None:
+        """A stand-in for all the rows of a linear regression, where it saves more than it costs."""
+        linear = self.network.head == "linear" and not self.network.deep
+        if linear and self.rows > max(200, 2 * self.size) and self.rows * self.size**2 < 1e10:
+            return Squares(self.x, self.y)
+        return None
+
     @property
     def row_cost(self) -> float:
-        """Rough nanoseconds to score one row under one parameter vector."""
-        return (1 if self.network.head == "linear" else 4) * sum(self.network.widths[1:]) + self.size / 10
+        return self.network.row_cost
+
+    @property
+    def cost(self) -> float:
+        """Rough nanoseconds for the loss of one parameter vector on all rows."""
+        return self.size**2 / 10 if self.squares else self.rows * self.row_cost
 
     @property
     def size(self) -> int:
@@ -122,6 +102,14 @@ class Fit:
         return [zero, *(zero + moves)]
 
     def gradient(self, theta: Array, rows: Array | None) -> Array:
+        gradient = self._unpenalised_gradient(theta, rows)
+        if self.model.l2 or self.model.l1:
+            gradient += self.network.is_weight * (self.model.l2 * theta + self.l1 * np.sign(theta))
+        return gradient
+
+    def _unpenalised_gradient(self, theta: Array, rows: Array | None) -> Array:
+        if rows is None and self.squares:
+            return self.squares.gradient(theta)
         x, wanted = self.x, self._wanted
         if rows is not None:
             x, wanted = x.take(rows, 1), wanted.take(rows, 1)
@@ -132,67 +120,67 @@ class Fit:
             blocks = [slice(at, at + block) for at in range(0, count, block)]
             total = np.sum([self.network.gradient_sum(theta, x[:, b], wanted[:, b]) for b in blocks], 0)
         total /= count
-        if self.model.l2 or self.model.l1:
-            total += self.network.is_weight * (self.model.l2 * theta + self._l1 * np.sign(theta))
         return total
 
-    def _means(self, thetas: Array, x: Array, y: Array, loss_only: bool) -> dict[str, Array]:
-        rows = min(len(y), 4096)
-        vectors = max(1, BLOCK // (rows * max(self.network.widths[1:])))
-
-        @np.errstate(all="ignore")  # threads do not inherit it, and a diverging run overflows
-        def score(first: int) -> dict[str, Array]:
-            some = thetas[first : first + vectors]
-            parts = [
-                self.network.score_sums(some, x[:, at : at + rows], y[at : at + rows], loss_only)
-                for at in range(0, len(y), rows)
-            ]
-            return {name: np.sum([part[name] for part in parts], 0) / len(y) for name in parts[0]}
-
-        firsts = range(0, len(thetas), vectors)
-        if len(thetas) * len(y) * self.row_cost < 2e7:
-            scored = list(map(score, firsts))
+    def _scores(self, thetas: Array, rows: Rows, loss_only: bool) -> dict[str, Array]:
+        if self.squares:
+            scores = {"loss": self.squares.losses(thetas)}
         else:
-            with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
-                scored = list(pool.map(score, firsts))
-        return {name: np.concatenate([part[name] for part in scored]) for name in scored[0]}
-
-    def _scores(self, thetas: Array, x: Array, y: Array, loss_only: bool) -> dict[str, Array]:
-        scores = self._means(thetas, x, y, loss_only)
+            scores = mean_scores(self.network, thetas, rows, loss_only)
         if self.model.l2 or self.model.l1:
             w = thetas[:, self.network.is_weight]
-            scores["loss"] += self.model.l2 / 2 * np.square(w).sum(1) + self._l1 * np.abs(w).sum(1)
+            scores["loss"] += self.model.l2 / 2 * np.square(w).sum(1) + self.l1 * np.abs(w).sum(1)
         scores["loss"] *= self.y_unit**2
         return scores
 
-    @cached_property
-    def probe(self) -> tuple[Array, Array]:
-        rows = sample_rows(self.rows, int(np.clip(2e5 / self.row_cost, 500, PROBE_ROWS)))
-        return self.x[:, rows], self.y[rows]
-
-    @cached_property
-    def standardised_sample(self) -> tuple[Array, Array]:
-        """Some rows, and the rising curvatures of the squared error on them, without the flat directions."""
-        x = Design(self.dataset.x[sample_rows(self.rows, PROBE_ROWS)], self.model.degree, scale=True).inputs
-        curvatures = np.linalg.eigvalsh(x @ x.T / x.shape[1])
-        return x, np.union1d(curvatures[curvatures > 1e-9], [1.0])  # 1 is the bias's
-
     def losses(self, thetas: Array) -> Array:
-        """Quick: on a sample of a large set."""
-        return self._scores(thetas, *self.probe, loss_only=True)["loss"]
+        return self._scores(thetas, self.training_rows, loss_only=True)["loss"]
 
-    def loss_scale(self, first_loss: float) -> float:
-        return first_loss
+    @cached_property
+    def probe(self) -> Rows:
+        if self.squares:
+            return self.training_rows
+        return self.training_rows.sample(int(np.clip(2e5 / self.row_cost, 500, PROBE_ROWS)))
+
+    def quick_losses(self, thetas: Array) -> Array:
+        """On a sample of a large set."""
+        return self._scores(thetas, self.probe, loss_only=True)["loss"]
+
+    @cached_property
+    def optimum(self) -> Optimum | None:
+        """None for a network, which has no one optimum."""
+        return None if self.network.deep else find_optimum(self)
+
+    def relief(self, start: Array) -> float:
+        """How far the loss could fall from this start."""
+        return float(self.losses(start[None])[0])
 
     def figures(self, thetas: Array, most_rows: int | None = None) -> dict[str, Array]:
         """Loss, error, accuracy and test loss, where they apply: on all rows, or on a sample."""
-        rows = slice(None) if most_rows is None else sample_rows(self.rows, most_rows)
-        figures = self._scores(thetas, self.x[:, rows], self.y[rows], loss_only=False)
-        if held := len(self.dataset.test_y):
-            rows = sample_rows(held, most_rows or held)
-            x, y = self.design(self.dataset.test_x[rows]), self._target(self.dataset.test_y[rows])
-            figures["test_loss"] = self._means(thetas, x, y, loss_only=True)["loss"] * self.y_unit**2
+        figures = self._scores(thetas, self.training_rows.sample(most_rows or self.rows), loss_only=False)
+        if len(self.dataset.test_y):
+            rows = self._test_rows.sample(most_rows or len(self._test_rows))
+            losses = mean_scores(self.network, thetas, rows, loss_only=True)["loss"]
+            figures["test_loss"] = losses * self.y_unit**2
         return figures
+
+    @cached_property
+    def _test_rows(self) -> Rows:
+        return Rows.whole(self.design(self.dataset.test_x), self._target(self.dataset.test_y))
+
+    @cached_property
+    def rare_class(self) -> tuple[str, Rows] | None:
+        """The name and rows of a class so small that accuracy says nothing about it."""
+        if not self.dataset.classes:
+            return None
+        counts = np.bincount(self.y)
+        label = int(np.where(counts > 0, counts, self.rows).argmin())
+        if counts[label] >= RARE * self.rows / len(counts):
+            return None
+        return self.dataset.classes[label], self.training_rows[self.y == label]
+
+    def count_right(self, thetas: Array, rows: Rows) -> Array:
+        return (mean_scores(self.network, thetas, rows)["accuracy"] * len(rows)).round().astype(int)
 
     def predict(self, theta: Array, inputs: Array) -> Array:
         """Logits, or predictions in file units, for inputs that `design` made: (outputs, rows)."""

@@ -60,6 +60,11 @@ class Network:
     def deep(self) -> bool:
         return len(self.widths) > 2
 
+    @property
+    def row_cost(self) -> float:
+        """Rough nanoseconds to score one row under one parameter vector."""
+        return (1 if self.head == "linear" else 4) * sum(self.widths[1:]) + self.size / 10
+
     @cached_property
     def is_weight(self) -> Array:
         mask = np.zeros(self.size, bool)
@@ -110,12 +115,28 @@ class Network:
                 delta = matrix.T.dot(delta) * slope(below)
         return gradient
 
-    def score_sums(self, thetas: Array, x: Array, y: Array, loss_only: bool) -> dict[str, Array]:
-        """Loss, and for classifiers error and accuracy, summed over rows."""
+    def hessian_sum(self, theta: Array, x: Array, weights: Array) -> Array:
+        """The loss's second derivatives, summed over weighted rows. Not for hidden layers."""
+        z = self.outputs(theta[None], x)[0]
+        inputs = np.vstack([x, np.ones(x.shape[1])])
+        if self.head != "softmax":
+            p = sigmoid(z[0])
+            curvature = weights if self.head == "linear" else weights * p * (1 - p)
+            return np.asarray((inputs * curvature) @ inputs.T)
+        # Between classes k and l, the loss curves by p_k·(1 if k = l else 0) − p_k·p_l.
+        p = softmax(z, 0)
+        spread = np.vstack([(p[:, None] * x).reshape(-1, x.shape[1]), p])
+        hessian: Array = -(spread * weights) @ spread.T
+        for k, own in enumerate(p):
+            places = [*range(k * len(x), (k + 1) * len(x)), len(p) * len(x) + k]
+            hessian[np.ix_(places, places)] += (inputs * (weights * own)) @ inputs.T
+        return hessian
+
+    def row_scores(self, thetas: Array, x: Array, y: Array, loss_only: bool) -> dict[str, Array]:
+        """Loss, and for classifiers error and accuracy: (vectors, rows)."""
         z = self.outputs(thetas, x)
         if self.head == "linear":
-            residual = z[:, 0] - y
-            return {"loss": np.einsum("kn,kn->k", residual, residual) / 2}
+            return {"loss": np.square(z[:, 0] - y) / 2}
         if self.head == "logistic":
             against = z[:, 0] * (1.0 - 2 * y)  # the logit of the wrong class
             losses = np.log1p(np.exp(-np.abs(against)))
@@ -124,15 +145,15 @@ class Network:
             z -= z.max(1, keepdims=True)
             own = z[:, y, np.arange(len(y))]
             losses = np.log(np.exp(z).sum(1)) - own
-        sums = {"loss": losses.sum(1)}
+        scores = {"loss": losses}
         if loss_only:
-            return sums
+            return scores
         if self.widths[-1] <= 2:
-            sums["error"] = len(y) - np.exp(-losses).sum(1)
+            scores["error"] = 1 - np.exp(-losses)
         if self.head == "logistic":
             right = (z[:, 0] > 0) == (y > 0)
         else:
             tied = (z == 0).sum(1, dtype=np.uint8).max(1) > 1
             right = own == 0
             right[tied] = z[tied].argmax(1) == y  # slow, so kept for ties, which go to the first class
-        return sums | {"accuracy": right.sum(1)}
+        return scores | {"accuracy": right}

@@ -9,7 +9,6 @@ import numpy as np
 from gdanim.dataset import Array
 from gdanim.errors import UsageError
 from gdanim.maths.fit import Fit
-from gdanim.maths.newton import minimum
 from gdanim.maths.run import Run
 from gdanim.maths.surfaces import Surface
 
@@ -51,8 +50,8 @@ def surround(points: Array, margin: float, least: float = 0.0) -> Array:
 
 def _calm(runs: Sequence[Run]) -> Array:
     """Points to keep in view. When every run diverges, the first bad step of each shows how."""
-    extra = all(run.fate and run.fate.verb == "diverged" for run in runs)
-    paths = [run.thetas[: run.calm_count + extra] for run in runs]
+    extra = all(run.diverged for run in runs)
+    paths = [run.thetas[: run.calm_count + 1] if extra else run.thetas[run.in_bulk] for run in runs]
     every = 1 + sum(path.size for path in paths) // 1_000_000  # a large network's path is thinned
     return np.vstack([part for path in paths for part in (path[:-1:every], path[-1:])])
 
@@ -61,7 +60,7 @@ def surface_plane(surface: Surface, runs: Sequence[Run], window_given: bool) -> 
     bounds = surface.bounds
     if not window_given:
         steady = [run for run in runs if not run.fate and not surface.fixed_window]
-        seen = np.vstack([run.thetas if run in steady else run.thetas[:1] for run in runs])
+        seen = np.vstack([run.thetas[run.in_bulk] if run in steady else run.thetas[:1] for run in runs])
         if runs[0].training is None and not surface.fixed_window:
             bounds = surround(_calm(runs), 0.25, least=0.5)
         elif (seen < bounds[0]).any() or (seen > bounds[1]).any():
@@ -111,8 +110,9 @@ def _main_directions(points: Array, anchors: Array) -> _Axes:
 
 def _nearest_minimum(fit: Fit, points: Array) -> tuple[Array, Array]:
     """The minimum nearest the path's end, as one row or none, and the flat directions through it."""
-    if found := minimum(fit):
-        lowest, flat = found
+    optimum = fit.optimum if fit.network.head != "softmax" and fit.rows * fit.size**2 <= 3e8 else None
+    if optimum and optimum.theta is not None and optimum.flat is not None:
+        lowest, flat = optimum.theta, optimum.flat
         lowest = lowest + (points[-1] - lowest) @ np.linalg.pinv(flat) @ flat
         # A far one, in view, would shrink the path to a speck.
         if fit.size == 2 or np.linalg.norm(lowest - points[-1]) <= 3 * np.linalg.norm(np.ptp(points, axis=0)):
@@ -136,7 +136,7 @@ def fit_plane(fit: Fit, runs: Sequence[Run], all_runs: Sequence[Run]) -> Plane:
         return np.asarray((thetas - axes.origin) @ axes.onto)
 
     def loss_at(places: Array) -> Array:
-        return fit.losses(axes.origin + places @ axes.back)
+        return fit.quick_losses(axes.origin + places @ axes.back)
 
     valley = None
     if len(flat) and axes.labels:
@@ -144,9 +144,9 @@ def fit_plane(fit: Fit, runs: Sequence[Run], all_runs: Sequence[Run]) -> Plane:
         valley = project(lowest) + np.outer(
             [-2, 2], along / np.abs(along / np.ptp(axes.bounds, axis=0)).max()
         )
-    sampled = len(fit.probe[1])
+    sampled = len(fit.probe)
     notes = axes.notes + (f"on {sampled:,} sampled rows",) * (sampled < fit.rows)
-    resolution = int(np.clip(np.sqrt(1e8 / (sampled * fit.row_cost)), 28, 70))
+    resolution = int(np.clip(np.sqrt(1e8 / (fit.cost * sampled / fit.rows)), 28, 70))
     minima = project(lowest[:0] if len(flat) else lowest)
     return Plane(axes.bounds, project, loss_at, resolution, axes.labels, notes, minima, valley)
 

@@ -1,34 +1,27 @@
 """A Run: a bounded record of one descent, and how it ended."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
 from gdanim.dataset import Array
 from gdanim.maths.descent import Objective, Step, Training, descend
 from gdanim.maths.fit import Fit
+from gdanim.maths.verdict import DIVERGED, Fate, Outcome, judge
 
 KEPT_STEPS = 2000
+KEPT_NUMBERS = 4_000_000  # a large network keeps fewer steps
 MOST_RINGED = 256
 OVERFLOW = 1e100  # squares of anything below this are still finite
-DIVERGED = 10  # times the starting loss, above it
 OUT_OF_SIGHT = 1e6
+JUDGING_WORK = 2e7  # rough nanoseconds
 
 
-class Fate(NamedTuple):
-    verb: str
-    step: int
-
-    def __str__(self) -> str:
-        return f"{self.verb} at step {self.step:,}"
-
-
-def evenly_spaced(last: int) -> Array:
-    return np.unique(np.linspace(0, last, min(last, KEPT_STEPS) + 1).round().astype(int))
+def evenly_spaced(last: int, most: int = KEPT_STEPS) -> Array:
+    return np.unique(np.linspace(0, last, min(last, most) + 1).round().astype(int))
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +36,7 @@ class Run:
     details: Mapping[int, Step] = field(default_factory=dict)  # likewise, for --explain
     overflowed: bool = False
     recording: Array | None = None  # every step of a replayed path
+    best_loss: float | None = None  # the optimum, where the run is known to have stopped short of it
 
     def keeping(self, wanted: Collection[int]) -> "Run":
         steps = np.union1d(self.steps, [step for step in wanted if step < self.steps[-1]]).astype(int)
@@ -59,7 +53,18 @@ class Run:
             also_keep=wanted,
             explain=bool(self.details),
         )
-        return replace(again, start_number=self.start_number)
+        return replace(again, start_number=self.start_number, best_loss=self.best_loss)
+
+    def thetas_at(self, steps: Array) -> Iterator[Array]:
+        """One at a time, as there may be more of them than could be kept."""
+        if np.isin(steps, self.steps).all():
+            yield from self.thetas[self.steps.searchsorted(steps)]
+            return
+        assert self.training
+        yield self.thetas[0]
+        wanted = set(steps.tolist())
+        descent = descend(self.objective, self.training, self.thetas[0], self.training.batches())
+        yield from (step.theta for step in islice(descent, int(steps[-1])) if step.number in wanted)
 
     @property
     def name(self) -> str:
@@ -67,33 +72,41 @@ class Run:
 
     @property
     def length(self) -> int:
-        return self.training.steps if self.training else int(self.steps[-1])
+        return self.training.last_step if self.training else int(self.steps[-1])
 
     @property
     def samples(self) -> Array:
         assert self.training
         return np.asarray(self.training.samples_after(self.steps))
 
-    def _growth(self, thetas: Array) -> Array:
-        """The rise of the loss since the start, in units of what is ordinary for the objective."""
-        losses = self.objective.losses(np.vstack([self.thetas[0], thetas]))
-        return np.asarray((losses[1:] - losses[0]) / (self.objective.loss_scale(losses[0]) or 1.0))
+    def _losses_within(self, work: float) -> tuple[Array, Array]:
+        """Positions among the kept steps, the first and last included, and their losses on all rows."""
+        affordable = max(1, int(work / self.objective.cost))
+        picked = evenly_spaced(len(self.steps) - 1, affordable)
+        return picked, self.objective.losses(self.thetas[picked])
+
+    @cached_property
+    def checks(self) -> tuple[Array, Array]:
+        """As many of the losses as are cheap, or more of them where something has gone wrong."""
+        picked, losses = self._losses_within(JUDGING_WORK)
+        if len(picked) < len(self.steps) and not (losses <= (1 + DIVERGED) * losses[0]).all():
+            return self._losses_within(50 * JUDGING_WORK)
+        return picked, losses
+
+    @cached_property
+    def rises(self) -> Array:
+        """The checked losses above the first, in units of how far the loss had to fall."""
+        _, losses = self.checks
+        return np.asarray((losses - losses[0]) / (self.objective.relief(self.thetas[0]) or 1.0))
 
     @cached_property
     def fate(self) -> Fate | None:
-        """A spike that the run recovers from is not divergence, so the end of the run decides."""
-        ending = self._growth(self.thetas[-max(1, len(self.thetas) // 10) :])
-        if not self.overflowed and (np.abs(ending) <= DIVERGED).all():
-            return None
-        growth = self._growth(self.thetas)
-        high, low = growth > DIVERGED, growth < -DIVERGED
-        if (ending > DIVERGED).mean() >= 0.5 or growth[-1] > DIVERGED**2 or (self.overflowed and high.any()):
-            return Fate("diverged", int(self.steps[high.argmax()]))
-        if low[-1] and (self.overflowed or growth[-1] - growth[-2] < min(0, growth[-1]) / len(growth)):
-            return Fate("ran off downhill", int(self.steps[low.argmax()]))
-        if self.overflowed:
-            return Fate("diverged" if self.objective.rows else "left the domain", int(self.steps[-1]) + 1)
-        return None
+        cut_short = Outcome.DIVERGED if self.objective.rows else Outcome.LEFT_DOMAIN
+        return judge(self.steps[self.checks[0]], self.rises, cut_short if self.overflowed else None)
+
+    @property
+    def diverged(self) -> bool:
+        return self.fate is not None and self.fate.outcome is Outcome.DIVERGED
 
     @property
     def calm_count(self) -> int:
@@ -101,21 +114,34 @@ class Run:
         return max(1, int(np.searchsorted(self.steps, self.fate.step))) if self.fate else len(self.steps)
 
     @cached_property
+    def in_bulk(self) -> Array:
+        """Which kept steps a view should hold: the calm ones, less any brief flight far from the rest."""
+        calm = self.thetas[: self.calm_count]
+        distances = np.linalg.norm(calm - np.median(calm, 0), axis=1)
+        usual = max(distances[0], distances[-1], np.sort(distances)[int(0.9 * (len(calm) - 1))])
+        return np.flatnonzero(distances <= 10 * usual) if usual else np.arange(len(calm))
+
+    @cached_property
     def visible_count(self) -> int:
         """How many kept steps are worth showing."""
-        if self.fate and (gone := np.abs(self._growth(self.thetas)) > OUT_OF_SIGHT).any():
-            return int(gone.argmax()) + 1
+        if self.fate and (gone := np.abs(self.rises) > OUT_OF_SIGHT).any():
+            return int(self.checks[0][gone.argmax()]) + 1
         return len(self.steps)
 
     @property
     def verdict(self) -> str:
-        """The fate, with a hint at what to do about it."""
-        if self.training is None or self.fate is None:
-            return str(self.fate or "")
-        if self.fate.verb == "ran off downhill":
+        """What is wrong with the ending, with a hint at what to do about it."""
+        if self.fate is None:
+            if self.best_loss:
+                return f"not converged: the loss can fall to {self.best_loss:.4g}"
+            return "" if self.best_loss is None else "not converged"
+        if self.training is None:
+            return str(self.fate)
+        if self.fate.outcome is Outcome.RAN_OFF:
             return f"{self.fate}: the surface keeps falling"
-        unscaled = isinstance(self.objective, Fit) and not self.objective.model.scale
-        return f"{self.fate}: try {'--scale or ' * unscaled}a lower --lr"
+        if isinstance(self.objective, Fit) and not self.objective.model.scale:
+            return f"{self.fate}: try --scale or a lower --lr"
+        return f"{self.fate}: try a lower --lr"
 
 
 def record(
@@ -130,9 +156,11 @@ def record(
     advance: Callable[[int], None] = lambda steps: None,
 ) -> Run:
     """Train, keeping evenly spaced steps. A run ends at its last step whose numbers are finite."""
-    last = training.steps
+    last = training.last_step
+    vectors_per_step = 7 if explain else 1
+    most = min(KEPT_STEPS, KEPT_NUMBERS // (vectors_per_step * objective.size))
     while True:
-        wanted = {*evenly_spaced(last).tolist(), *also_keep}
+        wanted = {*evenly_spaced(last, most).tolist(), *also_keep}
         steps, thetas, batches, details = [0], [start], {}, {}
         for step in islice(descend(objective, training, start, training.batches()), last):
             if not np.abs(step.theta).max() < OVERFLOW:
@@ -151,7 +179,7 @@ def record(
         if not objective.rows and reached == last and not np.isfinite(objective.losses(thetas[-1][None])[0]):
             reached -= 1
         if reached == last:
-            overflowed = last < training.steps
+            overflowed = last < training.last_step
             kept = np.array(steps), np.array(thetas)
             return Run(label, objective, *kept, training, start_number, batches, details, overflowed)
         last = reached  # again, so that the steps kept are spread over the part that exists

@@ -33,6 +33,7 @@ class Surface:
     python_function: Term | None = None
 
     rows = 0
+    cost = 1000.0  # rough nanoseconds for one value
 
     @cached_property
     def _parsed(self) -> Formula:
@@ -89,9 +90,14 @@ class Surface:
         values = self.losses(self._scattered)
         return np.asarray(values[np.abs(values) < 1e300])
 
-    def loss_scale(self, first_loss: float) -> float:
-        values = self.typical_losses
-        return max(abs(first_loss), float(np.median(values) - values.min()) if len(values) else 0)
+    def relief(self, start: Array) -> float:
+        """How far the loss could fall near this start, whatever the window or an added constant."""
+        steps = np.linspace(-1, 1, 21) * max(1, np.abs(start).max())
+        nearby = start + np.stack(np.meshgrid(*[steps] * self.size), -1).reshape(-1, self.size)
+        losses = self.losses(nearby)
+        losses = losses[np.abs(losses) < 1e300]
+        fall, walls = self.losses(start[None])[0] - losses.min(), np.median(losses) - losses.min()
+        return float(max(fall, walls / 10))
 
     def figures(self, thetas: Array, most_rows: int | None = None) -> dict[str, Array]:
         return {"loss": self.losses(thetas)}

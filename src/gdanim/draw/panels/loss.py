@@ -21,10 +21,10 @@ DECADES = 10
 
 def _range(tracks: Sequence[Track]) -> tuple[float, float, bool]:
     """Low, high and whether logarithmic. Divergence sets the range only when there is nothing else to see."""
-    doomed = all(track.run.fate and track.run.fate.verb == "diverged" for track in tracks)
+    doomed = all(track.run.diverged for track in tracks)
     values = np.concatenate(
         [
-            column[: None if doomed else track.calm]
+            column if doomed else column[track.in_bulk]
             for track in tracks
             for name, column in track.figures.items()
             if name.endswith("loss")
