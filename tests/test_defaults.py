@@ -15,6 +15,12 @@ import gdanim
 from gdanim.spec.optimisers import OPTIMISERS
 
 
+@pytest.fixture
+def short_history(monkeypatch):
+    """Scoring 2,001 steps on a large table is slow, and these tests need only the ends."""
+    monkeypatch.setattr("gdanim.maths.comparison.TABLE_WORK", 3e7)
+
+
 def least_squares_loss(x, y):
     return np.mean((LinearRegression().fit(x, y).predict(x) - y) ** 2) / 2
 
@@ -126,7 +132,7 @@ def test_what_is_found_of_a_rare_class_is_said():
 
 
 @pytest.mark.parametrize("options", [{}, {"clock": "samples"}])
-def test_every_run_moves_on_a_large_table(options):
+def test_every_run_moves_on_a_large_table(options, short_history):
     runs = gdanim.compare("gd", "sgd", "msgd", data=two_classes(30_000), **options).history.groupby("run")
     assert (runs.step.last() >= 20).all() and (runs.loss.last() < 0.5 * runs.loss.first()).all()
 
@@ -232,7 +238,7 @@ def way_to_the_optimum(x, y, classes, degree):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("GDANIM_FUZZ", "20"))))
-def test_default_runs_on_awkward_tables(seed):
+def test_default_runs_on_awkward_tables(seed, short_history):
     x, y, classes, degree = awkward_table(np.random.RandomState(seed))
     optimiser = list(OPTIMISERS)[seed % len(OPTIMISERS)]
     model = (

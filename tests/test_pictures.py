@@ -156,7 +156,13 @@ def test_a_zero_or_negative_loss_stays_in_view(formula):
 
 def test_the_subtitle_keeps_a_formulas_meaning():
     clip = gdanim.render("gd", surface="x^2 + x^20 + abs(y)^2.5", start="0.5,0.5")
-    assert "f = x² + x^20 + abs(y)^2.5" in " ".join(texts_of(scene_of(clip)))
+    assert "f(x, y) = x² + x^20 + abs(y)^2.5" in " ".join(texts_of(scene_of(clip)))
+
+
+def test_axes_and_readout_use_a_formulas_own_names():
+    clip = gdanim.render("gd", surface="theta_0^2 + 3*theta_1^2")
+    said = texts_of(scene_of(clip))
+    assert said.count("θ₀") == said.count("θ₁") == 2 and list(clip.history) == ["step", "loss", "x", "y"]
 
 
 def test_users_text_is_drawn_as_typed():

@@ -16,7 +16,8 @@ def _parameter_fields(track: Track) -> list[Field]:
     objective = track.run.objective
     values = objective.parameters(track.thetas)
     if not isinstance(objective, Fit):
-        return [(name, readings(column, track.calm, 4)) for name, column in values.items()]
+        columns = zip(objective.variables, values.values(), strict=True)
+        return [(name, readings(column, track.calm, 4)) for name, column in columns]
     if "b" not in values:
         return []
     bias = readings(values.pop("b"), track.calm)

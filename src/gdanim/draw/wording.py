@@ -1,6 +1,5 @@
 """What the picture says about its runs: what they share goes in the subtitle, what differs in the legend."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import asdict
 
@@ -43,12 +42,6 @@ def _is_default(topic: str, text: str) -> bool:
     return topic in ("seed", "shuffle", "scale") or (default is not None and typed(default) in text.split())
 
 
-def _typeset(formula: str) -> str:
-    """Only a whole square or cube is raised: x^20, x^2.5 and x^2^y must still say what they mean."""
-    raised = re.sub(r"\^([23])(?![\d.eE]|\s*(\^|\*\*))", lambda power: "²³"[int(power[1]) - 2], formula)
-    return raised.replace(" - ", " − ")
-
-
 def describe_runs(comparison: Comparison) -> tuple[list[str], dict[str, str]]:
     """The subtitle's parts, and each label's text in the legend."""
     firsts = {run.label: run for run in reversed(comparison.runs)}
@@ -59,10 +52,7 @@ def describe_runs(comparison: Comparison) -> tuple[list[str], dict[str, str]]:
 
     objective = comparison.runs[0].objective
     if isinstance(objective, Surface):
-        formula = _typeset(objective.formula)
-        named = objective.name if objective.name != " ".join(objective.formula.split()) else "f"
-        short = objective.formula and (named == "f" or len(formula) < 45)
-        details = [f"{named} = {formula}" if short else objective.name]
+        details = [objective.caption]
     else:
         details = [f"{shared.get('model', 'Models')} on {objective.dataset.name}"]
     if len(comparison.runs) > len(facts):

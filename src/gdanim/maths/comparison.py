@@ -20,7 +20,7 @@ from gdanim.progress import Progress, no_progress
 from gdanim.spec import limits
 from gdanim.spec.job import Job, RunSpec
 
-TABLE_WORK = 1e10  # rough nanoseconds of scoring for a CSV
+TABLE_WORK = 5e9  # rough nanoseconds of scoring for a CSV
 
 
 @dataclass(frozen=True, eq=False)

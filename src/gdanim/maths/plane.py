@@ -67,7 +67,7 @@ def surface_plane(surface: Surface, runs: Sequence[Run], window_given: bool) -> 
             bounds = surround(np.vstack([bounds, seen]), 0.05)
     minima = np.reshape(surface.minima, (-1, surface.size))
     resolution = 90 if surface.python_function else 220
-    return Plane(bounds, lambda thetas: thetas, surface.losses, resolution, ("x", "y"), minima=minima)
+    return Plane(bounds, lambda thetas: thetas, surface.losses, resolution, surface.variables, minima=minima)
 
 
 class _Axes(NamedTuple):

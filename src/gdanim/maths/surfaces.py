@@ -141,15 +141,18 @@ class Surface:
         """A point inside the domain and off its edge, with a slope to go down if any has one."""
         low, high = self.bounds
         shares = np.array([(0.125, 0.8), (0.875, 0.8), (0.875, 0.2), (0.125, 0.2), (0.6, 0.55), (0.4, 0.45)])
-        usual = np.round(low + (high - low) * shares[:, : self.size], 12)
-        flat: list[Array] = []
+        offsets = (high - low) * (shares[:, : self.size] - 0.5)
+        # A narrow well lies in a plain, so the same places are tried nearer the middle.
+        usual = np.round((low + high) / 2 + np.vstack([offsets, 0.6 * offsets, 0.35 * offsets]), 12)
+        too_flat: list[Array] = []
         for point in (*usual, *self._scattered):
             if self._finite_beside(point).all() and self.can_start_at(point):
-                if self.gradient(point).any():
+                depth = self.losses(point[None])[0] - self.typical_losses.min(initial=np.inf)
+                if np.abs(self.gradient(point)) @ (high - low) > max(0, 0.5 * depth):
                     return np.asarray(point)
-                flat.append(point)
-        if flat:
-            return flat[0]
+                too_flat.append(point)
+        if too_flat:
+            return too_flat[0]
         raise UsageError(
             f"{quoted(self.name)} overflows or is undefined wherever it was tried. "
             "Check the formula, or give a --start inside its domain."

@@ -16,7 +16,7 @@ Train = Callable[[Training], list[Run]]  # one run from each start
 
 # Work is counted in rough nanoseconds and never timed, so that a command always gives the same run.
 BUDGET = 1e9
-STEP_OVERHEAD = 15_000
+STEP_OVERHEAD = 20_000
 LONGER = 3
 MOST_ATTEMPTS = 60
 
@@ -24,7 +24,7 @@ MOST_ATTEMPTS = 60
 def step_cost(fit: Fit, batch_size: int) -> float:
     if batch_size == fit.rows and fit.squares:
         return STEP_OVERHEAD + 2 * fit.cost
-    return STEP_OVERHEAD + batch_size * (fit.row_cost + fit.size / 2)
+    return STEP_OVERHEAD + batch_size * (2 * fit.row_cost + fit.size / 2)
 
 
 def _slower(training: Training, factor: float) -> Training:

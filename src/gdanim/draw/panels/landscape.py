@@ -27,7 +27,7 @@ def minimum_dot(theme: Theme) -> Dot:
 def _contour_plot(page: Page, cell: Box, title: str, plane: Plane, key: Key, true_angles: bool) -> Plot:
     x, y = map(Axis, plane.labels) if plane.labels else (BARE, BARE)
     width, height = np.ptp(plane.bounds, axis=0)
-    equal = true_angles and plane.labels == ("x", "y") and 0.4 < width / height < 2.5
+    equal = true_angles and 0.4 < width / height < 2.5
     plot = Plot(page, cell, title, plane.bounds, x, y, key=key, notes=plane.notes, equal=equal)
     xs, ys, losses = plane.grid()
     contours, levels = Contours(xs, ys, losses), terrain_levels(losses).tolist()
@@ -48,7 +48,7 @@ def _curve_plot(page: Page, cell: Box, title: str, plane: Plane, key: Key) -> tu
     low, high = np.quantile(heights, [0.05, 0.95])
     heights = heights.clip(low - 2 * (high - low), high + 2 * (high - low))
     bounds = np.hstack([plane.bounds, surround(heights, 0.08)])
-    plot = Plot(page, cell, title, bounds, Axis("x"), Axis("loss"), key=key, grid=True)
+    plot = Plot(page, cell, title, bounds, Axis(plane.labels[0]), Axis("loss"), key=key, grid=True)
     curve[1:][np.abs(np.diff(curve[:, 1])) > np.ptp(bounds[:, 1])] = np.nan
     page.still(Stroke(plot.space, page.theme.muted, 2.5, plot.near(curve)))
     return plot, place
@@ -78,7 +78,9 @@ def landscape_panel(
         relief = Relief(plane, np.vstack(list(flat.values())))
         plot, place = relief.draw(page, cell, title, key), relief.place
     else:
-        plot = _contour_plot(page, cell, title, plane, key, true_angles=spec.explain)
+        plot = _contour_plot(
+            page, cell, title, plane, key, true_angles=spec.explain and not tracks[0].run.objective.rows
+        )
     if plane.valley is not None:
         floor = between(plane.valley, 200)
         page.still(Stroke(plot.space, theme.muted, 1.6, place(floor), dash=5))
