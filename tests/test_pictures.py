@@ -130,10 +130,10 @@ def test_different_objectives_get_their_own_panels():
     assert {"l2=0", "l2=0.5", "Loss, l2=0.5 (log scale)"} <= set(texts_of(scene_of(SCENES["objectives"]())))
 
 
-def test_samples_and_slices_are_said():
+def test_samples_and_scores_are_said():
     x = RANDOM.randn(9000, 3)
     said = " ".join(texts_of(scene_of(gdanim.render("gd", data=(x, x.sum(1) > 0), steps=5))))
-    assert "of 9,000 rows" in said and "2,000 sampled rows" in said and "slice with 1 more feature" in said
+    assert "of 9,000 rows" in said and "2,000 sampled rows" in said and "log odds of y = True" in said
 
 
 def test_ridge_says_when_there_is_no_unique_solution():

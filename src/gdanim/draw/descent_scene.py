@@ -16,6 +16,8 @@ from gdanim.draw.panels.landscape import landscape_panel
 from gdanim.draw.panels.loss import loss_panel
 from gdanim.draw.panels.points import Sample
 from gdanim.draw.panels.predicted import predicted_panel
+from gdanim.draw.panels.probability import probability_panel
+from gdanim.draw.panels.scores import scores_panel
 from gdanim.draw.readout import add_legend, add_run_readout
 from gdanim.draw.scene import Scene, frame_times
 from gdanim.draw.tracks import Track, by_label, make_tracks, visible_times
@@ -57,8 +59,12 @@ class Group:
 
 def _data(page: Page, cell: Box, group: Group) -> list[Seek]:
     dataset, tracks = group.tracks[0].fit.dataset, group.all_tracks
-    one_feature = len(dataset.features) == 1
-    panel = curve_panel if one_feature else boundary_panel if dataset.classes else predicted_panel
+    if len(dataset.features) == 1:
+        panel = probability_panel if dataset.classes else curve_panel
+    elif dataset.classes:
+        panel = boundary_panel if len(dataset.features) == 2 else scores_panel
+    else:
+        panel = predicted_panel
     return panel(page, cell, tracks, Sample(dataset, page.theme, muted=len(by_label(tracks)) > 1))
 
 

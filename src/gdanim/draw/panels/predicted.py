@@ -27,7 +27,9 @@ def predicted_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Samp
     bounds = np.hstack([across, surround(heights[:, None], 0.08)])
     x, y = Axis(f"actual {dataset.target}"), Axis(f"predicted {dataset.target}")
     key = [(line_swatch(theme.muted), "perfect fit"), *sample.key]
-    notes = sample.notes + ["from the first start"] * (len(shown) < len(tracks))
+    notes = sample.notes
+    if len(shown) < len(tracks):
+        notes.append("from the first start")
     plot = Plot(page, cell, "Predicted against actual", bounds, x, y, key=key, notes=notes, grid=True)
     page.still(Stroke(plot.space, theme.muted, 1.6, np.hstack([across, across]), dash=5))
 
