@@ -8,7 +8,7 @@ from importlib import resources
 import numpy as np
 from numpy.random import RandomState
 
-from gdanim.data.cells import word_column
+from gdanim.data.columns import word_column
 from gdanim.data.table import Column, Table
 from gdanim.dataset import Array, Preset
 from gdanim.spec.optimisers import Pace
@@ -24,7 +24,7 @@ def _packaged(name: str) -> Maker:
         columns = []
         for header, *cells in zip(*csv.reader(text.splitlines()), strict=True):
             words, codes = np.unique(cells, return_inverse=True)
-            columns.append(word_column(header, codes, words.tolist(), ".", named=True))
+            columns.append(word_column(header, codes, words.tolist(), "."))
         return columns
 
     return read

@@ -1,4 +1,4 @@
-"""A target column to named classes, with no class invented by a slip of typing and none lost as a gap."""
+"""A column of words to named classes, with none invented by a slip of typing and none lost as a gap."""
 
 import re
 from difflib import SequenceMatcher
@@ -21,86 +21,130 @@ def _spelling_key(word: str) -> str:
     return folded(word).rstrip(".") if len(tidy(word)) > 2 else tidy(word)
 
 
-def _word_classes(column: Column, wanted: tuple[str, ...]) -> tuple[list[str], Array, list[str]]:
+def word_levels(column: Column, wanted: tuple[str, ...] = ()) -> tuple[list[str], Array, list[str]]:
+    """The different words in sorted order, each row's position among them (or MISSING), and notes."""
     codes = np.asarray(column.codes)
     counts = np.bincount(codes[codes >= 0], minlength=len(column.words))
     usual = counts.sum() / max(1, len(counts))
-    names: dict[str, str] = {}
-    keys: list[str | None] = [None] * len(counts)
+    spellings: dict[str, str] = {}  # the commonest for each key
+    name_of: dict[int, str] = {}
     notes = []
     for code in np.argsort(-counts, kind="stable"):
         word = tidy(column.words[code])
-        # NA is North America when it is about as common as the other classes.
-        meant = folded(word) == "none" or word in wanted or (word[:1].isalpha() and counts[code] >= usual / 2)
-        if is_gap(word) and not meant:
-            notes += [f"took {quoted(word)} in {column.name} as missing"] if word else []
-            continue
-        keys[code] = key = _spelling_key(word)
-        if names.setdefault(key, word) != word:
-            notes.append(f"took {quoted(word)} as {quoted(names[key])}")
-        elif is_gap(word):
-            notes.append(f"took {quoted(word)} in {column.name} as a class")
-    order = {key: index for index, key in enumerate(sorted(names, key=names.__getitem__))}
-    positions = np.array([MISSING if key is None else order[key] for key in (*keys, None)])
-    return [names[key] for key in order], positions[codes], notes
+        if is_gap(word):
+            # NA is North America when it is about as common as the other classes.
+            common = word[:1].isalpha() and counts[code] >= usual / 2
+            kept = common or folded(word) == "none" or word in wanted
+            if word:
+                notes.append(f"took {quoted(word)} in {column.name} as {'a class' if kept else 'missing'}")
+            if not kept:
+                continue
+        name_of[code] = spellings.setdefault(_spelling_key(word), word)
+        if name_of[code] != word:
+            notes.append(f"took {quoted(word)} as {quoted(name_of[code])}")
+    names = sorted(spellings.values())
+    position = {name: index for index, name in enumerate(names)}
+    positions = np.full(len(counts) + 1, MISSING)  # the last is for code -1
+    for code, name in name_of.items():
+        positions[code] = position[name]
+    return names, positions[codes], notes
 
 
-def _refuse_slips(table: Table, column: Column, names: list[str], labels: Array) -> None:
+def _number_levels(column: Column) -> tuple[list[str], Array]:
+    assert column.numbers is not None
+    values = np.unique(column.numbers[column.present])
+    positions = np.where(column.present, np.searchsorted(values, column.numbers), MISSING)
+    return [f"{value:.12g}" for value in values], positions
+
+
+def _is_slip(rare: str, common: str) -> bool:
+    """One letter wrong, added, lost or swapped. Words such as abnormal and atypical differ on purpose."""
+    rare, common = folded(rare)[:100], folded(common)[:100]
+    if rare == common:
+        return True
+    if re.sub(r"\D", "", rare) != re.sub(r"\D", "", common) or rare == "a" + common:
+        return False
+    changed_words = set(re.split(r"[\s_-]", rare)) ^ set(re.split(r"[\s_-]", common))
+    if changed_words and max(map(len, changed_words)) <= 2:
+        return False  # type A and type B
+    shared = sum(block.size for block in SequenceMatcher(None, rare, common).get_matching_blocks())
+    longest = max(len(rare), len(common))
+    return longest > 3 and shared >= longest - 1
+
+
+def _check_rare_classes(table: Table, column: Column, names: list[str], labels: Array) -> list[str]:
+    """Refuse a class that looks mistyped, and name any other that is as rare."""
     counts = np.bincount(labels[labels >= 0], minlength=len(names))
-    for rare, common in permutations(range(len(names)), 2):
-        a, b = folded(names[rare]), folded(names[common])
-        alike = a == b or b in a or SequenceMatcher(None, a[:100], b[:100]).ratio() >= 0.75
-        if (
-            alike
-            and counts[rare] <= min(3, counts[common] / 5)
-            and re.sub(r"\D", "", a) == re.sub(r"\D", "", b)
-        ):
+    rare = {}
+    for few, many in permutations(range(len(names)), 2):
+        if counts[few] > min(3, counts[many] / 5):
+            continue
+        rare[names[few]] = counts[few]
+        if _is_slip(names[few], names[many]):
             raise table.error_at(
-                int((labels == rare).argmax()),
+                int((labels == few).argmax()),
                 column,
-                f"{quoted(names[rare])} looks like a slip for {quoted(names[common])}. "
+                f"{quoted(names[few])} looks like a slip for {quoted(names[many])}. "
                 "Correct it, or keep both with --classes all.",
             )
+    return [f"the class {quoted(name)} has only {counted(count, 'row')}" for name, count in rare.items()]
 
 
-def _find_class(wanted: str, names: list[str]) -> int:
-    tests = (
-        lambda name: name == tidy(wanted),
-        lambda name: folded(name) in (folded(wanted), wanted.removesuffix(".0")),
-        lambda name: folded(wanted) in re.split(r"[\s_]|(?<=\w)-", folded(name)),  # setosa for Iris-setosa
-    )
-    for matches in tests:
-        found = [index for index, name in enumerate(names) if matches(name)]
+def _class_position(wanted: str, names: list[str]) -> int | None:
+    exact = [name for name in names if name == tidy(wanted)]
+    loose = [name for name in names if folded(name) in (folded(wanted), wanted.removesuffix(".0"))]
+    # As setosa names Iris-setosa.
+    in_part = [name for name in names if folded(wanted) in re.split(r"[\s_]|(?<=\w)-", folded(name))]
+    for found in (exact, loose, in_part):
         if len(found) == 1:
-            return found[0]
-    raise UsageError(f"--classes: there is no class {quoted(wanted)}. The classes are {listing(names)}.")
+            return names.index(found[0])
+    return None
+
+
+def _means_all(wanted: tuple[str, ...]) -> bool:
+    return [name.lower() for name in wanted] == ["all"]
+
+
+def has_classes(column: Column, wanted: tuple[str, ...]) -> bool:
+    names = word_levels(column, wanted)[0] if column.words else _number_levels(column)[0]
+    return _means_all(wanted) or all(_class_position(name, names) is not None for name in wanted)
 
 
 def read_classes(
     table: Table, column: Column, wanted: tuple[str, ...] | None
 ) -> tuple[list[str], Array, list[str]]:
     """The names, each row's position among them (or MISSING, or LEFT_OUT), and notes."""
-    everything = wanted is None or [name.lower() for name in wanted] == ["all"]
     too_many = f"Choose a --target other than {quoted(column.name)}: {listing(table.names)}."
-    if column.numbers is None or column.truth or (column.flaw and column.words and wanted):
+    words_among_numbers = column.flaw and column.words
+    if column.numbers is None or column.truth or (words_among_numbers and wanted):
         if len(column.words) > 10_000:
             limits.CLASSES.check(len(column.words), too_many)
-        names, labels, notes = _word_classes(column, wanted or ())
+        names, labels, notes = word_levels(column, wanted or ())
         if wanted is None and len(names) <= limits.CLASSES.most:
-            _refuse_slips(table, column, names, labels)
+            notes += _check_rare_classes(table, column, names, labels)
+        too_many += " Or pick a few with --classes."
     else:
-        values, labels = np.unique(table.numbers_of(column), return_inverse=True)
-        values, labels, notes = values[~np.isnan(values)], np.where(column.present, labels, MISSING), []
-        if everything:
-            limits.CLASSES.check(len(values), "For a quantity, use --model linear or mlp.")
-        names = [f"{value:.12g}" for value in values]
+        table.refuse_flaw(column)
+        names, labels = _number_levels(column)
+        notes, too_many = [], "For a quantity, use --model linear or mlp."
+    if wanted is None or _means_all(wanted):
+        limits.CLASSES.check(len(names), too_many)
+        return names, labels, notes
 
-    kept = list(range(len(names))) if everything else [_find_class(name, names) for name in wanted or ()]
-    limits.CLASSES.check(len(kept), f"{too_many} Or pick a few with --classes.")
-    if len(set(kept)) < len(kept):
-        raise UsageError("--classes names a class twice.")
+    limits.CLASSES.check(len(wanted), "Name fewer in --classes.")
+    kept: list[int] = []
+    for name in wanted:
+        position = _class_position(name, names)
+        if position is None:
+            raise UsageError(
+                f"--classes: there is no class {quoted(name)}. The classes are {listing(names)}."
+            )
+        if position in kept:
+            raise UsageError("--classes names a class twice.")
+        kept.append(position)
     positions = np.full(len(names) + 1, LEFT_OUT)
-    positions[kept], positions[MISSING] = range(len(kept)), MISSING
+    positions[kept] = range(len(kept))
+    positions[MISSING] = MISSING
     labels = positions[labels]
     if left_out := int((labels == LEFT_OUT).sum()):
         notes.append(f"left out {counted(left_out, 'row')} of other classes")

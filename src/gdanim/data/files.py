@@ -1,20 +1,52 @@
 """A file or stdin to a Table."""
 
+import codecs
+import math
 import sys
 from dataclasses import replace
 from pathlib import Path
 
 import charset_normalizer
 
-from gdanim.data.frames import check_shape
 from gdanim.data.table import Table
-from gdanim.data.text_table import HEAD_CHARACTERS, layout_of, table_from_text
+from gdanim.data.text_table import table_from_text
 from gdanim.errors import UsageError
 from gdanim.phrases import quoted
 from gdanim.spec import limits
 from gdanim.spec.settings import Spec
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp932", "gb18030", "cp949", "cp1251"]
+UNICODE = ["ascii", "utf_8", "utf_16"]
+# What Western, Japanese and Chinese Excel write. Each further one makes these more often wrong.
+LEGACY = ["cp1252", "cp932", "gb2312"]
+ZIP_START = b"PK\x03\x04"
+OTHER_STARTS = {
+    b"\xd0\xcf\x11\xe0": "an old or password-protected workbook. Save it as xlsx or CSV",
+    b"PAR1\x15": "a Parquet file. Read it with pandas.read_parquet, and save it as CSV",
+    b"\x1f\x8b": "compressed with gzip. Unpack it first",
+}
+
+
+def read_table(path: Path | None, spec: Spec) -> Table:
+    name = path.name if path else "stdin"
+    raw = _read_bytes(path)
+    if raw.startswith(ZIP_START):
+        from gdanim.data.workbook import table_from_workbook
+
+        spec.refuse(("encoding",), f"is for text files, and {name} is a workbook")
+        return table_from_workbook(raw, name, spec)
+    for start, what in OTHER_STARTS.items():
+        if raw.startswith(start):
+            raise UsageError(f"{name} is {what}.")
+    spec.refuse(("sheet",), f"is for workbooks, and {name} is text")
+    text, guess = _decode(raw, name, spec)
+    del raw  # a large file is otherwise held twice while it is parsed
+    if "\0" in text:
+        raise UsageError(f"{name} holds null characters. If it is UTF-16, give --encoding utf-16-le.")
+    table = table_from_text(text, name, spec)
+    if guess is None:
+        return table
+    note = f"read as {guess}; if names look wrong, give the right --encoding"
+    return replace(table, notes=(note, *table.notes), guessed_encoding=guess)
 
 
 def _read_bytes(path: Path | None) -> bytes:
@@ -34,37 +66,20 @@ def _read_bytes(path: Path | None) -> bytes:
     return raw
 
 
-def _decode(raw: bytes, name: str, encoding: str | None) -> tuple[str, tuple[str, ...]]:
-    """The text, and a note if its encoding is a guess."""
-    if encoding:
-        try:
-            return raw.decode(encoding), ()
-        except (LookupError, ValueError) as error:
-            raise UsageError(f"Cannot read {name} with --encoding {quoted(encoding)}: {error}.") from None
-    best = charset_normalizer.from_bytes(raw, cp_isolation=ENCODINGS).best()
+def _decode(raw: bytes, name: str, spec: Spec) -> tuple[str, str | None]:
+    """The text, and its encoding if that is a guess."""
+    try:
+        stated = codecs.lookup(spec.encoding).name if spec.encoding else None
+        if stated and "encoding" in spec.given:
+            return raw.decode("utf-8-sig" if stated == "utf-8" else stated), None
+    except (LookupError, ValueError) as error:
+        raise UsageError(f"Cannot read {name} with --encoding {quoted(spec.encoding)}: {error}.") from None
+    # With no threshold, valid Unicode is among the readings however odd its characters are.
+    candidates = UNICODE + ([stated] if stated else LEGACY)
+    readings = charset_normalizer.from_bytes(
+        raw, threshold=math.inf, cp_isolation=candidates, preemptive_behaviour=False
+    )
+    best = next((each for each in readings if each.encoding in UNICODE), readings.best())
     if best is None:
         raise UsageError(f"{name} is not text in a common encoding. If it is a table, give its --encoding.")
-    guess = f"read as {best.encoding}; if names look wrong, give the right --encoding"
-    return str(best), () if best.encoding.startswith(("utf", "ascii")) else (guess,)
-
-
-def read_table(path: Path | None, spec: Spec) -> Table:
-    name = path.name if path else "stdin"
-    raw = _read_bytes(path)
-    if raw.startswith(b"PK\x03\x04"):
-        from gdanim.data.workbook import table_from_workbook
-
-        spec.refuse(("encoding",), f"is for text files, and {name} is a workbook")
-        return table_from_workbook(raw, name, spec)
-    if raw.startswith(b"\xd0\xcf\x11\xe0"):
-        raise UsageError(f"{name} is an old or password-protected workbook. Save it as xlsx or CSV.")
-    spec.refuse(("sheet",), f"is for workbooks, and {name} is text")
-    if len(raw) > limits.ROWS.most:  # decoding is slow, and separators look the same in any encoding
-        layout = layout_of(
-            raw[:HEAD_CHARACTERS].decode("latin-1").replace("\0", "").replace("\r", "\n"), name
-        )
-        check_shape((raw.count(b"\n") or raw.count(b"\r")) - layout.skip, layout.width)
-    text, notes = _decode(raw, name, spec.encoding)
-    del raw  # a large file is otherwise held twice while it is parsed
-    table = table_from_text(text, name, spec)
-    return replace(table, notes=notes + table.notes)
+    return str(best), None if stated or best.encoding in UNICODE else best.encoding

@@ -1,15 +1,23 @@
-"""A pandas DataFrame, or arrays, to a Table."""
+"""A DataFrame or arrays to a Table, whether the user passed them or they were parsed from a file."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from gdanim.data.cells import number_column, word_column
-from gdanim.data.table import Column, Table, tidy
+from gdanim.data.columns import number_column, word_column
+from gdanim.data.heading import Heading
+from gdanim.data.rows import Row
+from gdanim.data.table import Column, Table, folded, tidy
 from gdanim.errors import UsageError
+from gdanim.phrases import quoted
 from gdanim.spec import limits
+
+CLOSING_LABEL = re.compile(
+    r"(grand )?(totals?|sum|mean|average|合計|平均|合计|summe|gesamt):?|```|\(\d+ rows\)", re.IGNORECASE
+)
 
 
 def check_shape(rows: int, columns: int) -> None:
@@ -18,41 +26,92 @@ def check_shape(rows: int, columns: int) -> None:
     limits.CELLS.check(rows * columns, "Keep fewer rows or columns.")
 
 
-def frame_columns(frame: pd.DataFrame, names: Sequence[str], point: str | None = ".") -> list[Column]:
+def as_text(cell: object) -> str:
+    """A spreadsheet holds 3 as 3.0."""
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+
+
+def _columns(frame: pd.DataFrame, names: Sequence[str], point: str | None = ".") -> list[Column]:
     columns = []
     for index, (_, series) in enumerate(frame.items()):
-        given = names[index] if index < len(names) else ""
-        name, named = given or f"column {index + 1}", bool(given) or not names
+        heading = names[index] if index < len(names) else ""
+        name = heading or f"column {index + 1}"
         if series.dtype.kind in "iuf":
-            column = number_column(name, series.to_numpy(float, copy=True, na_value=np.nan), named)
+            column = number_column(name, series.to_numpy(float, copy=True, na_value=float("nan")))
         else:
-            codes, words = pd.factorize(series)
-            column = word_column(name, codes, list(map(str, words.tolist())), point, named)
-        if given or column.present.any():
-            columns.append(column)
+            codes, values = pd.factorize(series)
+            column = word_column(name, codes, list(map(as_text, values.tolist())), point)
+        if heading or column.present.any():
+            columns.append(replace(column, named=bool(heading)))
     return columns
 
 
-def _as_frame(data: Any) -> tuple[pd.DataFrame, list[str]]:
-    frame = pd.DataFrame(data.to_pandas() if hasattr(data, "to_pandas") else data)
-    check_shape(*frame.shape)
-    unnamed = isinstance(frame.columns, pd.RangeIndex)
-    return frame, [f"x{n}" if unnamed else tidy(str(name)) for n, name in enumerate(frame.columns, 1)]
+def table_from_file(frame: pd.DataFrame, heading: Heading, name: str) -> Table:
+    """The frame holds the rows below the heading, and its index holds their lines."""
+    notes = list(heading.notes)
+    filled = frame.notna().any(axis=1)
+    if not filled.all():
+        frame = frame[filled]
+    while len(frame):
+        label = _closing_label(frame)
+        if label is None:
+            break
+        frame = frame.iloc[:-1]
+        notes.append(f"left out the closing row {quoted(label)}")
+    columns = _columns(frame.iloc[:, : heading.width], heading.names, heading.point)
+    return Table(name, columns, frame.index.to_numpy(), tuple(notes))
 
 
-def table_from_memory(data: Any) -> tuple[Table, str | None]:
-    """The table, and its target where the form of the data says which that is."""
-    pair = isinstance(data, tuple) and len(data) == 2
+def _closing_label(frame: pd.DataFrame) -> str | None:
+    """The word that marks the last row as a total, unless that word is an ordinary value of its column."""
+    for place, cell in frame.iloc[-1].items():
+        if CLOSING_LABEL.fullmatch(str(cell).strip()) and not (frame[place].iloc[:-1] == cell).any():
+            return str(cell)
+    return None
+
+
+def refuse_long_row(row: Row, width: int, name: str, fix: str) -> None:
+    for place in range(width, len(row.cells)):
+        if row.cell(place):
+            raise UsageError(
+                f"{name}, line {row.line}, column {place + 1}: {quoted(row.cell(place))} lies beyond the "
+                f"table's {width} columns. {fix}"
+            )
+
+
+def table_from_memory(data: Any) -> Table:
     try:
-        frame, names = _as_frame(data[0] if pair else data)
-        columns = frame_columns(frame, names)
-        if pair:
-            target, (name,) = _as_frame(data[1])
-            if len(target) != len(frame):
-                raise UsageError(f"X has {len(frame):,} rows and y has {len(target):,}. They must match.")
-            columns += frame_columns(target, ["y" if name == "x1" else name])
+        if isinstance(data, tuple) and len(data) == 2:
+            return _table_from_pair(*data)
+        return Table("your data", _columns(*_frame_and_names(data)))
     except UsageError:
         raise
     except (TypeError, ValueError) as error:
         raise UsageError(f"data must be a DataFrame, a 2-D array or a pair (X, y): {error}") from None
-    return Table("your data", columns), columns[-1].name if pair else None
+
+
+def _table_from_pair(x: Any, y: Any) -> Table:
+    x_frame, x_names = _frame_and_names(x)
+    y_frame, y_names = _frame_and_names(y)
+    if len(y_names) != 1:
+        raise UsageError(f"y must be one column, and it has {len(y_names)}.")
+    if len(y_frame) != len(x_frame):
+        raise UsageError(f"X has {len(x_frame):,} rows and y has {len(y_frame):,}. They must match.")
+    name = "y" if y_names[0] in ("x1", "") else y_names[0]
+    while folded(name) in map(folded, x_names):
+        name += " (target)"
+    columns = _columns(x_frame, x_names) + _columns(y_frame, [name])
+    return Table("your data", columns, target=columns[-1])
+
+
+def _frame_and_names(data: Any) -> tuple[pd.DataFrame, list[str]]:
+    if type(data).__module__.startswith("polars."):  # its to_pandas needs pyarrow
+        series = data.get_columns() if hasattr(data, "get_columns") else [data]
+        data = {each.name: each.to_numpy() for each in series}
+    elif hasattr(data, "to_pandas"):
+        data = data.to_pandas()
+    frame = pd.DataFrame(data)
+    check_shape(*frame.shape)
+    if isinstance(frame.columns, pd.RangeIndex):
+        return frame, [f"x{position + 1}" for position in range(frame.shape[1])]
+    return frame, [tidy(str(name)) for name in frame.columns]

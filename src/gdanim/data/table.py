@@ -14,8 +14,8 @@ from gdanim.phrases import listing, quoted
 
 
 def tidy(text: str) -> str:
-    """Without what typing and terminals leave behind: stray spaces, control codes, loose accents."""
-    text = re.sub("\x1b\\[[0-9;]*m|[\x00\u200b\ufeff]", "", text)
+    """Without what typing leaves behind: stray and zero-width spaces, colour codes, loose accents."""
+    text = re.sub("\x1b\\[[0-9;]*m|[\u200b\ufeff]", "", text)
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
@@ -23,18 +23,31 @@ def folded(text: str) -> str:
     return unicodedata.normalize("NFKC", tidy(text)).casefold()
 
 
-def position_of(wanted: str, names: Sequence[str], noun: str, option: str) -> int:
+def _without_punctuation(name: str) -> str:
+    return re.sub(r"[\s._-]+", "", folded(name))
+
+
+def _positions(wanted: str, names: Sequence[str]) -> list[int]:
     """Find by name, from the strictest match to the loosest, and then by 1-based position."""
-    for key in (tidy, folded, lambda name: re.sub(r"[\s._-]+", "", folded(name))):
-        found = [index for index, name in enumerate(names) if key(name) == key(wanted) != ""]
-        if len(found) == 1:
-            return found[0]
+    for key in (tidy, folded, _without_punctuation):
+        found = [index for index, name in enumerate(names) if key(wanted) and key(name) == key(wanted)]
         if found:
-            places = " or ".join(str(index + 1) for index in found)
-            raise UsageError(f"More than one {noun} is called {quoted(wanted)}. Give {option} {places}.")
-    if wanted.isdecimal() and len(wanted) < 9 and 1 <= int(wanted) <= len(names):
-        return int(wanted) - 1
-    raise UsageError(f"{option}: there is no {noun} {quoted(wanted)}. The {noun}s are {listing(names)}.")
+            return found
+    return [index for index in range(len(names)) if folded(wanted).lstrip("0") == str(index + 1)]
+
+
+def names_one_of(wanted: str, names: Sequence[str]) -> bool:
+    return bool(_positions(wanted, names))
+
+
+def position_of(wanted: str, names: Sequence[str], noun: str, option: str) -> int:
+    found = _positions(wanted, names)
+    if not found:
+        raise UsageError(f"{option}: there is no {noun} {quoted(wanted)}. The {noun}s are {listing(names)}.")
+    if len(found) > 1:
+        places = " or ".join(str(index + 1) for index in found)
+        raise UsageError(f"More than one {noun} is called {quoted(wanted)}. Give {option} {places}.")
+    return found[0]
 
 
 class Flaw(NamedTuple):
@@ -50,12 +63,27 @@ class Column:
     words: Sequence[str] = ()
     codes: Array | None = None  # positions in `words`, and -1 where empty
     flaw: Flaw | None = None  # refused only if the column is used
-    named: bool = True
+    named: bool = True  # by a header, and not by its position
     truth: bool = False  # true and false, as 1 and 0
+    much_text: bool = False  # mostly numbers, but with too many words for them to be slips
+
+    @property
+    def is_text(self) -> bool:
+        return self.numbers is None or self.much_text
+
+    @property
+    def written(self) -> Array:
+        """Which rows of a column of words hold one."""
+        return np.asarray(self.codes) >= 0
 
     @property
     def present(self) -> Array:
-        return np.asarray(self.codes) >= 0 if self.numbers is None else ~np.isnan(self.numbers)
+        return self.written if self.numbers is None else ~np.isnan(self.numbers)
+
+    @property
+    def is_constant(self) -> bool:
+        values = (np.asarray(self.codes) if self.numbers is None else self.numbers)[self.present]
+        return self.flaw is None and (not len(values) or values.min() == values.max())
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +92,12 @@ class Table:
     columns: Sequence[Column]
     lines: Array | None = None  # each row's line in the file
     notes: tuple[str, ...] = ()
+    target: Column | None = None  # where the form of the data says which it is
+    guessed_encoding: str | None = None
+
+    @property
+    def has_header(self) -> bool:
+        return any(column.named for column in self.columns)
 
     @property
     def names(self) -> list[str]:
@@ -76,8 +110,11 @@ class Table:
         place = f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
         return UsageError(f"{self.name}, {place}, column {quoted(column.name)}: {complaint}")
 
-    def numbers_of(self, column: Column) -> Array:
-        assert column.numbers is not None
+    def refuse_flaw(self, column: Column) -> None:
         if flaw := column.flaw:
             raise self.error_at(flaw.row, column, f"{quoted(flaw.value)} {flaw.complaint}.")
+
+    def numbers_of(self, column: Column) -> Array:
+        assert column.numbers is not None
+        self.refuse_flaw(column)
         return column.numbers

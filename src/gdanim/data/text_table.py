@@ -1,81 +1,116 @@
-"""Delimited or aligned text to a Table."""
+"""Delimited or aligned text to a Table. The first rows settle the layout, and pandas parses the rest."""
 
 import io
 import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from gdanim.data.cells import GAPS
-from gdanim.data.frames import check_shape, frame_columns
-from gdanim.data.layout import GAP, Layout, find_layout, gaps_to_tabs, split_rows
+from gdanim.data.frames import CLOSING_LABEL, check_shape, refuse_long_row, table_from_file
+from gdanim.data.heading import HEAD_ROWS, Heading, find_heading
+from gdanim.data.rows import SPACES, WIDE_SPACE, Row, choose_separator, split_rows, wide_spaces_to_tabs
 from gdanim.data.table import Table
+from gdanim.dataset import Array
 from gdanim.errors import UsageError
-from gdanim.phrases import quoted
 from gdanim.spec.settings import Spec
 
-HEAD_LINES, HEAD_CHARACTERS = 200, 2_000_000
-_FOOTER = re.compile(
-    r"(grand )?(totals?|sum|mean|average|合計|平均|合计|summe|gesamt):?|```|\(\d+ rows\)", re.I
-)
+HEAD_CHARACTERS = 2_000_000
 
 
-def layout_of(text: str, name: str, separator: str | None = None, header: bool | None = None) -> Layout:
-    head = "\n".join(text[:HEAD_CHARACTERS].split("\n")[:HEAD_LINES])
-    layout = find_layout(head, separator, header)
-    if layout is None:
-        raise UsageError(
-            f"{name} is not a table with at least two columns, one to predict from the other. "
-            "Separate columns with commas, semicolons, tabs or spaces."
-        )
-    return layout
+@dataclass(frozen=True)
+class Form:
+    """How a text sets out its table."""
+
+    name: str
+    separator: str
+    heading: Heading
+    most_cells: int  # in a line, empty ones included
+
+    @property
+    def needs_full_rows(self) -> bool:
+        """A short row could lack any of its numbers. If the last column is text, a shift would show."""
+        return self.separator in SPACES or self.heading.width - 1 in self.heading.number_columns
 
 
-def table_from_text(text: str, name: str, spec: Spec, separator: str | None = None) -> Table:
-    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").rstrip("\x1a\n")
-    text = "\n" * spec.skip + "".join(text.split("\n", spec.skip)[spec.skip :])
-    if not text or text.isspace():
-        raise UsageError(f"{name} is empty.")
-    layout = layout_of(text, name, separator, spec.header)
-    body = "".join(text.split("\n", layout.skip)[layout.skip :])
-    if not body.strip():
-        raise UsageError(f"{name} has a header but no rows.")
-    check_shape(body.count("\n") + 1, layout.width)
+def table_from_text(text: str, name: str, spec: Spec) -> Table:
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    form = _find_form(text, name, spec)
+    body = _below(text, form.heading.first_line - 1)
+    del text  # a large file is otherwise held twice while it is parsed
+    check_shape(_count_lines(body), form.heading.width)
     if "\n# " in body:
         body = re.sub(r"(?m)^# .*$", "", body)
 
-    frame = _parse(body, layout, name)
-    frame = frame[frame.notna().any(axis=1)]
-    notes = []
-    while len(frame) and (label := _closing_label(frame)):
-        frame = frame.iloc[:-1]
-        notes.append(f"left out the closing row {quoted(label)}")
-    if frame.iloc[:, layout.width :].notna().any(axis=None) or _may_have_short_rows(frame, body, layout):
-        _refuse_uneven_rows(body, layout, name)
-    columns = frame_columns(frame.iloc[:, : layout.width], layout.header, layout.point)
-    return Table(name, columns, frame.index.to_numpy() + layout.skip + 1, tuple(notes))
+    frame = _parse(body, form)
+    frame.index = pd.Index(_first_lines(frame, body) + form.heading.first_line)
+    _refuse_uneven_rows(_suspect_rows(frame, body, form), form)
+    return table_from_file(frame, form.heading, name)
 
 
-def _closing_label(frame: pd.DataFrame) -> str | None:
-    """The word that marks the last row as a total, unless that word is an ordinary value of its column."""
-    for place, cell in frame.iloc[-1].items():
-        if _FOOTER.fullmatch(str(cell).strip()) and not (frame[place].iloc[:-1] == cell).any():
-            return str(cell)
-    return None
+def _below(text: str, lines: int) -> str:
+    parts = text.split("\n", lines)
+    return parts[lines] if lines < len(parts) else ""
 
 
-def _parse(body: str, layout: Layout, name: str) -> pd.DataFrame:
+def _count_lines(text: str) -> int:
+    return text.count("\n") + (0 if text.endswith("\n") else 1)
+
+
+def _find_form(text: str, name: str, spec: Spec) -> Form:
+    lines = text[:HEAD_CHARACTERS].split("\n", spec.skip + HEAD_ROWS)
+    head = "\n".join(lines[spec.skip : spec.skip + HEAD_ROWS])
+    if spec.skip and not head.strip():
+        raise UsageError(f"--skip {spec.skip} leaves nothing of {name}.")
+    _refuse_other_formats(head, name, spec.skip)
+    if head.startswith("# "):  # NumPy writes its header as the last of the opening comments
+        head = re.sub(r"(?m)^# (?=.*\n[^#])", "", head, count=1)
+    separator = choose_separator(head)
+    rows = list(split_rows(head, separator, spec.skip + 1))
+    heading = find_heading(rows, name, spec.header)
+    if separator == "," and heading.point is None:
+        heading = replace(heading, point=".")
+    return Form(name, separator, heading, max(len(row.cells) for row in rows) + 1)
+
+
+def _refuse_other_formats(head: str, name: str, skip: int) -> None:
+    if re.search(r"(?im)^@attribute\s", head):
+        data_mark = re.search(r"(?im)^@data\b", head)
+        lines = skip + head.count("\n", 0, data_mark.end()) + 1 if data_mark else "N"
+        raise UsageError(
+            f"{name} is in Weka's ARFF format. Save it as CSV, or read the rows below @data, "
+            f"without their names, with --skip {lines}."
+        )
+    # A label and then index:value pairs, such as "+1 1:0.5 3:1".
+    sparse = all(
+        re.fullmatch(r"\s*([-+\d.]+( +\w+:[-+\d.eE]+)*)?\s*(#.*)?", line) for line in head.split("\n")
+    )
+    if sparse and re.search(r" \d+:[-+\d.eE]+ +\d+:", head):
+        raise UsageError(
+            f"{name} is in the libsvm format. Read it with scikit-learn's load_svmlight_file, "
+            "and save it as CSV."
+        )
+    if re.match(r'\s*(\[\s*)?\{\s*"', head):
+        raise UsageError(f"{name} is JSON. Read it with pandas.read_json, and save it as CSV.")
+
+
+def _parse(body: str, form: Form) -> pd.DataFrame:
+    places = list(range(form.most_cells))
     # In a column of words, NA and None may be classes.
-    numeric = set() if layout.aligned else set(layout.number_columns)
-    gaps: Any = {index: list(GAPS) if index in numeric else [""] for index in range(layout.longest)}
+    gaps: Any = {place: [""] for place in places}
+    if form.separator not in SPACES:
+        gaps |= {place: list(GAPS) for place in form.heading.number_columns}
+    text = wide_spaces_to_tabs(body) if form.separator == WIDE_SPACE else body
     try:
         return pd.read_csv(
-            io.BytesIO((gaps_to_tabs(body) if layout.separator == GAP else body).encode(errors="replace")),
-            sep={GAP: "\t", " ": r"\s+"}.get(layout.separator, layout.separator),
-            names=list(range(layout.longest)),
+            io.BytesIO(text.encode(errors="replace")),
+            sep={WIDE_SPACE: "\t", " ": r"\s+"}.get(form.separator, form.separator),
+            names=places,
             header=None,
-            decimal=layout.point or ".",
+            decimal=form.heading.point or ".",
             na_values=gaps,
             keep_default_na=False,
             skip_blank_lines=False,  # so that a row's position gives its line
@@ -83,33 +118,49 @@ def _parse(body: str, layout: Layout, name: str) -> pd.DataFrame:
             low_memory=False,
         )
     except pd.errors.ParserError as error:
-        if opened := re.search(r"EOF inside string starting at row (\d+)", str(error)):
-            line = int(opened[1]) + layout.skip + 1
-            raise UsageError(f"{name}, line {line}: a quotation mark is opened and never closed.") from None
-        _refuse_uneven_rows(body, layout, name)
-        raise UsageError(f"Some lines of {name} end in stray separators. Remove them.") from None
+        rows = split_rows(body, form.separator, form.heading.first_line)
+        if "EOF inside string" in str(error):
+            line = max(row.line for row in rows)
+            raise UsageError(
+                f"{form.name}, line {line}: a quotation mark is opened and never closed."
+            ) from None
+        _refuse_uneven_rows(rows, form)
+        raise UsageError(f"Some lines of {form.name} end in stray separators. Remove them.") from None
 
 
-def _may_have_short_rows(frame: pd.DataFrame, body: str, layout: Layout) -> bool:
-    """pandas pads a short row in silence, and reading every line again to look for one is slow."""
-    suspects = frame.index[frame[layout.width - 1].isna()] if layout.needs_full_rows else ()
-    if not len(suspects):
-        return False
+def _first_lines(frame: pd.DataFrame, body: str) -> Array:
+    """How many lines of the body lie above each row. A quoted cell may hold line breaks."""
+    if '"' not in body or len(frame) == _count_lines(body):
+        return np.arange(len(frame))
+    heights = np.ones(len(frame), int)
+    for _, cells in frame.select_dtypes(exclude="number").items():
+        heights += [str(cell).count("\n") for cell in cells.tolist()]
+    return np.append(0, np.cumsum(heights[:-1]))
+
+
+def _suspect_rows(frame: pd.DataFrame, body: str, form: Form) -> Iterable[Row]:
+    """The rows that may be too long or too short. pandas pads a short row in silence."""
+    width, first_line = form.heading.width, form.heading.first_line
+    suspect = frame.iloc[:, width:].notna().any(axis=1)
+    if form.needs_full_rows:
+        suspect |= frame[width - 1].isna()
+    if not suspect.any():
+        return []
     lines = body.split("\n")
-    return layout.aligned or any(lines[at].count(layout.separator) < layout.width - 1 for at in suspects)
+    starts = np.append(frame.index.to_numpy() - first_line, len(lines))
+    # The other lines are emptied, since splitting them all again would be slow.
+    kept = np.repeat(suspect.to_numpy(), np.diff(starts))
+    text = "\n".join(line if keep else "" for line, keep in zip(lines, kept.tolist(), strict=True))
+    return split_rows(text, form.separator, first_line)
 
 
-def _refuse_uneven_rows(body: str, layout: Layout, name: str) -> None:
-    for above, row in split_rows(body, layout.separator):
-        place = f"{name}, line {layout.skip + above + 1}"
-        extra = np.flatnonzero([cell.strip() != "" for cell in row[layout.width :]]) + layout.width
-        if len(extra):
+def _refuse_uneven_rows(rows: Iterable[Row], form: Form) -> None:
+    width = form.heading.width
+    for row in rows:
+        refuse_long_row(row, width, form.name, "Put quotes round a value that holds the separator.")
+        short = len(row.cells) < width and form.needs_full_rows
+        if short and not any(CLOSING_LABEL.fullmatch(cell.strip()) for cell in row.cells):
             raise UsageError(
-                f"{place}, column {extra[0] + 1}: {quoted(row[extra[0]])} lies beyond the table's "
-                f"{layout.width} columns. Put quotes round a value that holds the separator."
-            )
-        if len(row) < layout.width and layout.needs_full_rows and not any(map(_FOOTER.fullmatch, row)):
-            raise UsageError(
-                f"{place} has {len(row)} of {layout.width} values, and it is not clear which is missing. "
-                "Write NA in the gap."
+                f"{form.name}, line {row.line} has {len(row.cells)} of {width} values, and it is not clear "
+                "which is missing. Write NA in the gap."
             )

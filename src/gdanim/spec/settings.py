@@ -70,7 +70,8 @@ class Spec:
         values.SOURCE, "A built-in set (see `gdanim list`), a CSV, TSV, text or xlsx file, or - for stdin. "
         "Default: iris; for ridge, collinear.")
     features: tuple[str, ...] | None = _data(
-        _NAMES, "Input columns, by header or 1-based position. Default: every number column but ids.")
+        replace(_NAMES, metavar="A,B|all"), "Input columns, by header or 1-based position. Text becomes 0/1 "
+        "terms. `all` is every usable column, text included. Default: every number column but ids.")
     target: str | None = _data(values.NAME, "The column to predict. Default: chosen from the file, and said.")
     classes: tuple[str, ...] | None = _data(
         replace(_NAMES, metavar="P,Q|all"), "The classes to keep. Of two, the last is class 1.",

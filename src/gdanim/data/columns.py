@@ -1,0 +1,86 @@
+"""A column's cells to a Column of numbers, of true and false, or of words."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from gdanim.data.cells import UNCOMPUTED, Reading, decimal_mark, is_gap, is_number, read_number
+from gdanim.data.table import Column, Flaw
+from gdanim.dataset import Array
+
+LARGEST = 1e75
+SAMPLE_CELLS = 300
+TRUTHS = {"true": 1.0, "false": 0.0}
+
+
+def number_column(name: str, numbers: Array) -> Column:
+    too_large = np.flatnonzero(np.abs(numbers) > LARGEST)
+    if not len(too_large):
+        return Column(name, numbers)
+    row = int(too_large[0])
+    return Column(
+        name, numbers, flaw=Flaw(row, f"{numbers[row]:g}", f"is too large: the limit is {LARGEST:g}")
+    )
+
+
+def word_column(name: str, codes: Array, words: Sequence[str], point: str | None) -> Column:
+    """Each row holds `words[code]`, or nothing where its code is -1."""
+    stride = max(1, len(codes) // SAMPLE_CELLS) | 1  # odd, so that alternating rows are both seen
+    sample = [words[code] for code in codes[codes >= 0][::stride] if not is_gap(words[code])]
+    if sample and all(word.strip().lower() in TRUTHS for word in sample):
+        truths = [TRUTHS.get(word.strip().lower(), np.nan) for word in words]
+        return Column(name, _by_row(truths, codes), words, codes, truth=True)
+    if sum(word == UNCOMPUTED or is_number(word) for word in sample) > len(sample) / 2:
+        return _written_numbers(name, codes, words, sample, decimal_mark(sample) or point)
+    return Column(name, None, words, codes)
+
+
+def _by_row(values: Sequence[float], codes: Array) -> Array:
+    """Each row's value, from each word's. Code -1 picks the NaN at the end."""
+    rows: Array = np.append(values, np.nan)[codes]
+    return rows
+
+
+def _written_numbers(
+    name: str, codes: Array, words: Sequence[str], sample: list[str], point: str | None
+) -> Column:
+    readings = [read_number(word, point or ".") for word in sample]
+    units = Counter(reading.unit for reading in readings if reading)
+    unit = max(units, key=lambda each: units[each], default="")
+
+    values, complaints, text_codes = [], {}, []
+    for code, word in enumerate(words):
+        reading = read_number(word, point or ".")
+        complaint = _complaint(word, reading, point, unit)
+        values.append(reading.value if reading and not complaint else np.nan)
+        if complaint:
+            complaints[code] = complaint
+            if word != UNCOMPUTED and not is_number(word):
+                text_codes.append(code)
+
+    column = number_column(name, _by_row(values, codes))
+    flaw = column.flaw
+    if complaints:
+        row = int(np.isin(codes, list(complaints)).argmax())
+        flaw = Flaw(row, words[codes[row]], complaints[codes[row]])
+    return Column(name, column.numbers, words, codes, flaw, much_text=_is_much_text(codes, text_codes))
+
+
+def _complaint(word: str, reading: Reading | None, point: str | None, unit: str) -> str | None:
+    if word == UNCOMPUTED:
+        return "is a formula with no stored value. Open the workbook in a spreadsheet program and save it"
+    if reading is None:
+        return None if is_gap(word) else "is not a number. Correct it, or empty the cell to drop the row"
+    if point is None and "," in word:
+        return "may have a decimal or a thousands comma. Save it with a point, or with neither"
+    # A bare 12 among centimetres is 12 cm, but a bare 0.12 among percentages may be 12%.
+    if reading.unit != unit and (reading.unit or unit == "%"):
+        return "is not in the unit of the rest of the column"
+    return None
+
+
+def _is_much_text(codes: Array, text_codes: list[int]) -> bool:
+    """As in ticket codes, many of which are plain numbers. Slips of typing are rarer than this."""
+    text_rows = int(np.isin(codes, text_codes).sum())
+    return text_rows >= 2 and text_rows > 0.1 * (codes >= 0).sum()

@@ -1,0 +1,135 @@
+"""Which columns are features, and how a column of text becomes numbers."""
+
+import re
+
+import numpy as np
+
+from gdanim.data.classes import MISSING, word_levels
+from gdanim.data.roles import is_aside, is_id
+from gdanim.data.table import Column, Table, folded
+from gdanim.dataset import Array
+from gdanim.errors import UsageError
+from gdanim.phrases import listing, quoted
+from gdanim.spec import limits
+
+MOST_SPELLINGS = 10 * limits.LEVELS.most  # past this, merging spellings would be slow and would not help
+
+
+def means_all(names: tuple[str, ...] | None, table: Table) -> bool:
+    return [folded(name) for name in names or ()] == ["all"] and "all" not in map(folded, table.names)
+
+
+def named_features(table: Table, names: tuple[str, ...]) -> list[Column]:
+    features = [table.column(name, "--features") for name in names]
+    for column in features:
+        if features.count(column) > 1:
+            raise UsageError(f"--features names {quoted(column.name)} twice.")
+        if not column.present.any() and not column.flaw:
+            raise UsageError(f"The feature {quoted(column.name)} is empty. Leave it out of --features.")
+        if column.much_text and not _has_levels(column):
+            table.refuse_flaw(column)  # measurements with words among them
+    return features
+
+
+def choose_features(table: Table, target: Column, with_text: bool) -> tuple[list[Column], list[str]]:
+    """The features, and a note on what was passed over."""
+    others = [column for column in table.columns if column is not target]
+    reasons = {column: _reason_to_pass_over(column, table) for column in others}
+    usable = [column for column in others if reasons[column] is None]
+
+    # Numbers that only count or identify the rows are used if there is nothing else to predict from.
+    markers = {column: _marks_rows(column, table) for column in usable if not column.is_text}
+    if None in markers.values() or (with_text and len(markers) < len(usable)):
+        reasons |= markers
+    text = [column for column in usable if column.is_text] if markers and not with_text else []
+    reasons |= dict.fromkeys(text, "text")
+
+    features = [column for column in others if reasons[column] is None]
+    passed = listing((f"{column.name} ({reason})" for column, reason in reasons.items() if reason), 12)
+    if not features:
+        detail = f" Passed over: {passed}. See --features and --target." if passed else ""
+        raise UsageError(f"{table.name} has no column to predict {target.name} from.{detail}")
+    if not passed:
+        return features, []
+    offer = f"; --features all brings in {listing([column.name for column in text], 6)}" if text else ""
+    return features, [f"passed over {passed}{offer}"]
+
+
+def _reason_to_pass_over(column: Column, table: Table) -> str | None:
+    if is_id(column, table):
+        return "id"
+    if folded(column.name) == "date":  # perhaps as a spreadsheet's serial number
+        return "date"
+    if column.flaw and not column.is_text:
+        return None  # so that the flaw is reported
+    filled = column.present if column.numbers is not None and not column.is_text else column.written
+    if not filled.any():
+        return "empty"
+    if filled.mean() < 0.5:
+        return "mostly empty"
+    if column.is_constant:
+        return "constant"
+    if column.is_text and (is_aside(column) or not _has_levels(column)):
+        return "text"
+    return None
+
+
+def _has_levels(column: Column) -> bool:
+    """A few words that recur, unlike names and codes."""
+    if len(column.words) > MOST_SPELLINGS:
+        return False
+    levels, _, _ = word_levels(column)
+    return 2 <= len(levels) <= min(limits.LEVELS.most, max(2, column.written.sum() // 2))
+
+
+def _marks_rows(column: Column, table: Table) -> str | None:
+    assert column.numbers is not None
+    values = column.numbers
+    if len(values) <= 4 or (table.has_header and re.fullmatch(r"x\d*", folded(column.name))):
+        return None
+    if values[0] in (0, 1) and (np.diff(values) == 1).all():
+        return "row number"
+    if column is table.columns[0] and _are_long_codes(values, table.has_header):
+        return "id"
+    return None
+
+
+def _are_long_codes(values: Array, has_header: bool) -> bool:
+    """Distinct whole numbers of five digits or more. Prices are like that too, but round."""
+    if not (values % 1 == 0).all() or np.median(values) < 10_000 or (values % 10 == 0).mean() > 0.5:
+        return False
+    distinct = len(np.unique(values)) / len(values)
+    if has_header:  # the heading did not call it an id, so ask for more: codes are all of a length
+        return distinct == 1 and values.min() >= 100_000 and values.max() < 2 * values.min()
+    return distinct >= 0.9  # a patient may come twice
+
+
+def feature_values(table: Table, column: Column) -> tuple[Array, list[str], list[str]]:
+    """Each row's number or, for text, its position among the levels; the levels; and notes."""
+    if not column.is_text:
+        return table.numbers_of(column), [], []
+    fix = f"Leave {quoted(column.name)} out of --features, or merge its rare values."
+    if len(column.words) > MOST_SPELLINGS:
+        limits.LEVELS.check(len(column.words), fix)
+    levels, positions, notes = word_levels(column)
+    limits.LEVELS.check(len(levels), fix)
+    return np.where(positions == MISSING, np.nan, positions), levels, notes
+
+
+def spread_levels(x: Array, names: list[str], levels: list[list[str]]) -> tuple[Array, list[str]]:
+    """Replace each text column of x by a 0/1 term for every level in it but the first."""
+    if not any(levels):
+        return x, names
+    most = sum(max(1, len(each) - 1) for each in levels)
+    limits.COLUMNS.check(most, "Name fewer text columns in --features.")
+    limits.CELLS.check(most * len(x), "Name fewer text columns in --features.")
+    terms, term_names = [], []
+    for values, name, words in zip(x.T, names, levels, strict=True):
+        if not words:
+            terms.append(values)
+            term_names.append(name)
+            continue
+        for position in np.unique(values)[1:]:
+            terms.append(values == position)
+            term_names.append(f"{name} = {words[int(position)]}")
+    return np.array(terms, float).T, term_names

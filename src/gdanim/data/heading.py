@@ -1,0 +1,201 @@
+"""Read the top of a table: pass over titles, find the header, and say where the data starts."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from gdanim.data.cells import decimal_mark, is_gap, is_number
+from gdanim.data.rows import PUNCTUATION, Row, split_rows
+from gdanim.data.table import tidy
+from gdanim.errors import UsageError
+from gdanim.phrases import quoted
+from gdanim.spec import limits
+
+HEAD_ROWS = 200  # enough to see what the data looks like
+PREAMBLE_ROWS = 40  # the header is among these
+DETAIL_ROWS = 4  # lines such as "Rows,24" that may stand above a header
+UNIT_OR_RULE = re.compile(r"[\[(].*[\])]|[-:= ]*")
+YEAR = re.compile(r"(1[89]|20)\d\d")
+
+
+@dataclass(frozen=True)
+class Heading:
+    names: list[str]  # empty where there is no header
+    first_line: int  # of the data
+    width: int
+    number_columns: list[int]
+    point: str | None  # the decimal mark, if the first rows show it
+    notes: tuple[str, ...]
+
+
+class Body:
+    """What the data looks like, judged from rows too far down to be titles."""
+
+    def __init__(self, rows: list[Row]) -> None:
+        lower_half = rows[len(rows) // 2 :]
+        self.rows = lower_half[-40:]
+        usual_width = Counter(row.filled for row in self.rows).most_common(1)[0][0]
+        self.width = max(usual_width, 2)
+        limits.COLUMNS.check(self.width, "Save only the columns that you need.")
+        self.number_columns = [place for place in range(self.width) if self._holds_numbers(place)]
+
+    def column(self, position: int) -> list[str]:
+        return [row.cell(position) for row in self.rows if not is_gap(row.cell(position))]
+
+    def _holds_numbers(self, position: int) -> bool:
+        cells = self.column(position)
+        return sum(map(is_number, cells)) > len(cells) / 2
+
+
+def find_heading(rows: list[Row], name: str, has_header: bool | None) -> Heading:
+    if not rows:
+        raise UsageError(f"{name} is empty.")
+    if all(len(row.cells) < 2 for row in rows):
+        raise UsageError(
+            f"{name} is not a table with at least two columns, one to predict from the other. "
+            "Separate columns with commas, semicolons, tabs or spaces."
+        )
+    body = Body(rows)
+    top = next((index for index, row in enumerate(rows) if not _is_title(row)), 0)
+    if has_header is None:
+        _refuse_counts_line(rows[0], body, name)
+        labels = _label_rows(rows[top:], body, name)
+    elif has_header:
+        labels = _word_labels(rows[top:], body) or [rows[top]]
+    else:
+        labels = []
+
+    notes = []
+    if labels:
+        data = [row for row in rows if row.line > labels[-1].line]
+        names = _names(max(reversed(labels), key=_count_names), data, body)
+    else:
+        data = rows[top:]
+        names = _wrapped_header(rows[top - 1], body) if top and has_header is None else []
+        if top and not names:
+            notes.append(f"passed over the text above line {data[0].line}, and found no header")
+    if not data:
+        raise UsageError(f"{name} has a header but no rows.")
+
+    if names:
+        width = max(Row(0, names).filled, min(body.width, len(names)))
+    else:
+        width = max(body.width, min(len(row.cells) for row in body.rows))
+    point = decimal_mark(row.cell(place) for row in data for place in body.number_columns[:50])
+    return Heading(list(map(tidy, names)), data[0].line, width, body.number_columns, point, tuple(notes))
+
+
+def _is_title(row: Row) -> bool:
+    return row.filled == 1 and not is_number(row.cell(0))
+
+
+def _is_detail(row: Row, body: Body) -> bool:
+    """A short line such as "Exported,2024-01-05"."""
+    return row.filled <= 2 and row.filled < body.width and not is_number(row.cell(0))
+
+
+def _refuse_counts_line(row: Row, body: Body, name: str) -> None:
+    """scikit-learn's files start with the numbers of rows and of features, and then the class names."""
+    counts = row.cell(0).isdecimal() and row.cell(1) == str(body.width - 1)
+    words = [place for place in range(2, row.filled) if not is_number(row.cell(place))]
+    only_words_follow = len(words) == row.filled - 2
+    misplaced = any(place in body.number_columns and not is_gap(row.cell(place)) for place in words)
+    if counts and only_words_follow and (misplaced or row.filled < body.width - 1):
+        raise UsageError(
+            f"{name}, line {row.line} seems to count the rows and columns, and is not one of them. "
+            f"Pass over it with --skip {row.line}."
+        )
+
+
+def _label_rows(rows: list[Row], body: Body, name: str) -> list[Row]:
+    """The header, with any rows of groups or units beside it."""
+    if _is_numbered_header(rows, body, name):
+        return [rows[0]]
+    if body.number_columns:
+        return _word_labels(rows, body)
+    # Where all is text, values recur further down their columns and names do not.
+    recurring = [
+        any(row.cell(place) == rows[0].cell(place) for row in rows[1:]) for place in range(body.width)
+    ]
+    return [] if sum(recurring) > body.width / 2 else [rows[0]]
+
+
+def _word_labels(rows: list[Row], body: Body) -> list[Row]:
+    """The rows near the top that have words where the data has numbers."""
+    labels: list[Row] = []
+    other_rows = 0
+    for row in rows[:PREAMBLE_ROWS]:
+        if _has_words_for_numbers(row, body, is_first=not labels and not other_rows):
+            labels.append(row)
+        elif labels and labels[-1].filled >= body.width:
+            break  # the data, below a whole header
+        elif labels or not _is_detail(row, body):
+            other_rows += 1
+            if other_rows > DETAIL_ROWS:
+                break
+    return labels
+
+
+def _has_words_for_numbers(row: Row, body: Body, is_first: bool) -> bool:
+    cells = [row.cell(place) for place in body.number_columns if not is_gap(row.cell(place))]
+    numbers = [cell for cell in cells if is_number(cell)]
+    if not numbers:
+        return bool(cells)
+    # A few headings may be whole numbers, such as years. Further down, such a row is data with a slip.
+    return is_first and len(numbers) < len(cells) / 2 and all(cell.isdecimal() for cell in numbers)
+
+
+def _is_numbered_header(rows: list[Row], body: Body, name: str) -> bool:
+    """Whether the first row is 0, 1, 2 as pandas writes it, or a run of years. Refuses if it may be data."""
+    row = rows[0]
+    places = [place for place, cell in enumerate(row.cells) if is_number(cell)]
+    cells = [row.cell(place) for place in places]
+    if len(cells) < 2 or not (cells[0] == "0" or YEAR.fullmatch(cells[0])):
+        return False
+    if cells != [str(int(cells[0]) + step) for step in range(len(cells))]:
+        return False
+    if any(place not in body.number_columns for place in places):
+        return True  # a number above a column of words
+    below = [other.cell(places[0]) for other in rows[1:]]
+    if cells[0] == "0":
+        if below[:3] == ["1", "2", "3"]:
+            return False  # the first of the numbered rows
+        above_fractions = all(re.search(r"[.,]", "".join(body.column(place))) for place in places)
+        certain = not row.cell(0) or (len(cells) > 3 and above_fractions)
+    else:
+        if all(YEAR.fullmatch(cell) for cell in below):
+            return False
+        certain = row.filled > 2
+    if not certain:
+        raise UsageError(
+            f"{name}, line {row.line}: {quoted(', '.join(row.cells))} could be the columns' names or the "
+            "first row of data. Say which with --header or --no-header."
+        )
+    return True
+
+
+def _count_names(row: Row) -> int:
+    """A header has more different names than a title, a row of groups or a row of units."""
+    return len({cell.strip() for cell in row.cells if not UNIT_OR_RULE.fullmatch(cell.strip())})
+
+
+def _names(header: Row, data: list[Row], body: Body) -> list[str]:
+    if header.filled == body.width - 1 and _start_with_row_names(data, body):
+        return ["", *header.cells]  # R gives its row names no heading
+    return header.cells
+
+
+def _start_with_row_names(data: list[Row], body: Body) -> bool:
+    firsts = [row.cell(0) for row in data]
+    distinct = len(set(firsts)) == len(firsts)
+    fractions = any(re.search(r"\d[.,]\d", cell) for cell in firsts)
+    return distinct and not fractions and all(len(row.cells) == body.width for row in data)
+
+
+def _wrapped_header(title: Row, body: Body) -> list[str]:
+    """A spreadsheet that could not split the header saves it as one cell."""
+    for separator in PUNCTUATION:
+        for row in split_rows(title.cells[0], separator):
+            if len(row.cells) == body.width:
+                return row.cells
+    return []
