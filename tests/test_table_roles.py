@@ -116,11 +116,16 @@ def test_a_rare_class_that_resembles_another(rare, common):
 
 
 @pytest.mark.parametrize(
-    ("first", "rows"), [("0,1,2,3", 24), (",0,1,2", 24), ("2020,2021,2022,2023", 24), ("0,1,2,4", 25)]
+    ("first", "rows"),
+    [("0,1,2,3", 24), (",0,1,2", 24), ("2020,2021,2022,2023", 24), ("0,1,2,y", 24), ("0,1,2,4", 25)],
 )
 def test_a_first_row_of_numbers(first, rows):
     lines = [f"{a},{b},{b},{a}" for a, b, _ in ROWS]
     assert len(load(write_table("\n".join([first, *lines]))).y) == rows
+
+
+def test_a_first_row_of_flags_is_data():
+    assert len(load(write_table("0,1,yes\n1,0,no\n1,1,yes\n0,0,no\n0,1,yes\n")).y) == 5
 
 
 def job_with(defaults, **options):

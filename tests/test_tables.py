@@ -75,6 +75,9 @@ SAME = {
     "r row names": table(" ", rows=numbered()),
     "row numbers and no header": table(header=None, rows=numbered()),
     "pandas default header": table(header=["0", "1", "2"]),
+    "numbered features": table(header=["0", "1", "kind"]),
+    "export details and a default header": "Exported,2024-01-05\n" + table(header=["0", "1", "2"]),
+    "dos ending": table(end="\r\n") + "\x1a",
     "constant column": table(header=["site", *HEADER], rows=[["7", *row] for row in ROWS]),
     "remarks": table(header=[*HEADER, "Remarks"], rows=[[*row, "fine"] for row in ROWS]),
     "unpadded notes": table(header=[*HEADER, "note"], rows=[[*ROWS[0], "shy"], *ROWS[1:]]),
@@ -169,6 +172,7 @@ REFUSED = {
     "counts line": ("4,3,ill,well\n" + "1.5,2.5,3.1,0\n4.5,0.5,1.1,1\n" * 2, {}, "--skip 1"),
     "short counts line": ("4,3\n" + "1.5,2.5,3.1,0\n4.5,0.5,1.1,1\n" * 2, {}, "--skip 1"),
     "arff": ("% pets\n@RELATION pets\n@ATTRIBUTE a real\n@DATA\n" + table(header=None), {}, "ARFF.*--skip 4"),
+    "null character": (table(rows=with_cell(2, 2, "c\0at")), {}, "line 4 holds a null"),
     "libsvm": ("+1 1:0.5 3:1\n-1 1:-0.2 2:0.4 3:-1\n+1 2:0.1\n", {}, "libsvm"),
     "json": ('[{"a": 1, "b": 2},\n{"a": 3, "b": 5}]', {}, "JSON"),
     "skip past the end": (table(), {"skip": 99}, "--skip 99 leaves nothing"),
@@ -303,6 +307,14 @@ def test_files_that_are_not_tables():
 
 def test_damaged_tables_load_or_are_refused():
     chance, loaded = random.Random(0), 0
+    options = [
+        {},
+        {},
+        {"features": "all"},
+        {"features": "3", "target": 1},
+        {"header": True},
+        {"header": False},
+    ]
     for _ in range(int(os.environ.get("GDANIM_FUZZ", "300"))):
         text = chance.choice(list(SAME.values()))[: chance.choice([30, 80, 2000])]
         for _ in range(chance.randint(1, 4)):
@@ -313,7 +325,7 @@ def test_damaged_tables_load_or_are_refused():
                 + text[at + chance.randint(0, 3) :]
             )
         with suppress(UsageError):
-            dataset = load(write_table(text))
+            dataset = load(write_table(text), **chance.choice(options))
             assert np.isfinite(dataset.x).all() and np.isfinite(dataset.y).all()
             loaded += 1
     assert loaded

@@ -15,7 +15,7 @@ from gdanim.phrases import quoted
 from gdanim.spec import limits
 from gdanim.spec.settings import Spec
 
-UNICODE = ["ascii", "utf_8", "utf_16"]
+UNICODE = ["utf_8", "utf_16"]
 # What Western, Japanese and Chinese Excel write. Each further one makes these more often wrong.
 LEGACY = ["cp1252", "cp932", "gb2312"]
 ZIP_START = b"PK\x03\x04"
@@ -41,7 +41,10 @@ def read_table(path: Path | None, spec: Spec) -> Table:
     text, guess = _decode(raw, name, spec)
     del raw  # a large file is otherwise held twice while it is parsed
     if "\0" in text:
-        raise UsageError(f"{name} holds null characters. If it is UTF-16, give --encoding utf-16-le.")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise UsageError(
+            f"{name}, line {line} holds a null character. If this is UTF-16, give --encoding utf-16-le."
+        )
     table = table_from_text(text, name, spec)
     if guess is None:
         return table
@@ -75,9 +78,10 @@ def _decode(raw: bytes, name: str, spec: Spec) -> tuple[str, str | None]:
     except (LookupError, ValueError) as error:
         raise UsageError(f"Cannot read {name} with --encoding {quoted(spec.encoding)}: {error}.") from None
     # With no threshold, valid Unicode is among the readings however odd its characters are.
+    # Short chunks keep a garbled header from being lost among the digits.
     candidates = UNICODE + ([stated] if stated else LEGACY)
     readings = charset_normalizer.from_bytes(
-        raw, threshold=math.inf, cp_isolation=candidates, preemptive_behaviour=False
+        raw, threshold=math.inf, steps=10, chunk_size=64, cp_isolation=candidates, preemptive_behaviour=False
     )
     best = next((each for each in readings if each.encoding in UNICODE), readings.best())
     if best is None:

@@ -16,7 +16,7 @@ from gdanim.phrases import quoted
 from gdanim.spec import limits
 
 CLOSING_LABEL = re.compile(
-    r"(grand )?(totals?|sum|mean|average|合計|平均|合计|summe|gesamt):?|```|\(\d+ rows\)", re.IGNORECASE
+    r"(grand )?(totals?|sum|mean|average|合計|平均|合计|summe|gesamt):?|```|\(\d+ rows\)|\x1a", re.IGNORECASE
 )
 
 

@@ -109,8 +109,9 @@ def _refuse_counts_line(row: Row, body: Body, name: str) -> None:
 
 def _label_rows(rows: list[Row], body: Body, name: str) -> list[Row]:
     """The header, with any rows of groups or units beside it."""
-    if _is_numbered_header(rows, body, name):
-        return [rows[0]]
+    full_rows = [row for row in rows if not _is_detail(row, body)]
+    if full_rows and _is_numbered_header(full_rows[0], full_rows[1:], body, name):
+        return [full_rows[0]]
     if body.number_columns:
         return _word_labels(rows, body)
     # Where all is text, values recur further down their columns and names do not.
@@ -145,25 +146,32 @@ def _has_words_for_numbers(row: Row, body: Body, is_first: bool) -> bool:
     return is_first and len(numbers) < len(cells) / 2 and all(cell.isdecimal() for cell in numbers)
 
 
-def _is_numbered_header(rows: list[Row], body: Body, name: str) -> bool:
-    """Whether the first row is 0, 1, 2 as pandas writes it, or a run of years. Refuses if it may be data."""
-    row = rows[0]
+def _is_numbered_header(row: Row, below: list[Row], body: Body, name: str) -> bool:
+    """Whether a row is 0, 1, 2 as pandas writes it, or a run of years. Refuses if it may as well be data."""
     places = [place for place, cell in enumerate(row.cells) if is_number(cell)]
-    cells = [row.cell(place) for place in places]
-    if len(cells) < 2 or not (cells[0] == "0" or YEAR.fullmatch(cells[0])):
+    numbers = [row.cell(place) for place in places]
+    if len(numbers) < 2 or not (numbers[0] == "0" or YEAR.fullmatch(numbers[0])):
         return False
-    if cells != [str(int(cells[0]) + step) for step in range(len(cells))]:
+    if numbers != [str(int(numbers[0]) + step) for step in range(len(numbers))]:
         return False
-    if any(place not in body.number_columns for place in places):
-        return True  # a number above a column of words
-    below = [other.cell(places[0]) for other in rows[1:]]
-    if cells[0] == "0":
-        if below[:3] == ["1", "2", "3"]:
+
+    for place in range(row.filled):
+        cell, column = row.cell(place), [other.cell(place) for other in below]
+        if is_gap(cell):
+            continue
+        if is_number(cell) != (place in body.number_columns):
+            return True  # a number above words, or a word above numbers
+        if not is_number(cell) and len(set(column)) <= len(column) / 2:
+            return cell not in column  # a word above classes is one of them, or their heading
+
+    column = [other.cell(places[0]) for other in below]
+    if numbers[0] == "0":
+        if column[:3] == ["1", "2", "3"]:
             return False  # the first of the numbered rows
         above_fractions = all(re.search(r"[.,]", "".join(body.column(place))) for place in places)
-        certain = not row.cell(0) or (len(cells) > 3 and above_fractions)
+        certain = not row.cell(0) or (len(numbers) > 3 and above_fractions)
     else:
-        if all(YEAR.fullmatch(cell) for cell in below):
+        if all(YEAR.fullmatch(cell) for cell in column):
             return False
         certain = row.filled > 2
     if not certain:

@@ -19,6 +19,7 @@ from gdanim.errors import UsageError
 from gdanim.spec.settings import Spec
 
 HEAD_CHARACTERS = 2_000_000
+QUOTED = re.compile(r'"[^"]*"')
 
 
 @dataclass(frozen=True)
@@ -145,13 +146,15 @@ def _suspect_rows(frame: pd.DataFrame, body: str, form: Form) -> Iterable[Row]:
     if form.needs_full_rows:
         suspect |= frame[width - 1].isna()
     if not suspect.any():
-        return []
+        return
     lines = body.split("\n")
     starts = np.append(frame.index.to_numpy() - first_line, len(lines))
-    # The other lines are emptied, since splitting them all again would be slow.
-    kept = np.repeat(suspect.to_numpy(), np.diff(starts))
-    text = "\n".join(line if keep else "" for line, keep in zip(lines, kept.tolist(), strict=True))
-    return split_rows(text, form.separator, first_line)
+    for position in np.flatnonzero(suspect).tolist():
+        text = "\n".join(lines[starts[position] : starts[position + 1]])
+        # Most suspects only end in a gap, and counting their separators is quicker than splitting them.
+        unquoted = QUOTED.sub("", text) if '"' in text else text
+        if form.separator in SPACES or unquoted.count(form.separator) != width - 1:
+            yield from split_rows(text, form.separator, first_line + starts[position])
 
 
 def _refuse_uneven_rows(rows: Iterable[Row], form: Form) -> None:
