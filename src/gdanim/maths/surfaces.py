@@ -140,7 +140,7 @@ class Surface:
     def _some_start(self) -> Array:
         """A point inside the domain and off its edge, with a slope to go down if any has one."""
         low, high = self.bounds
-        shares = np.array([(0.125, 0.8), (0.875, 0.8), (0.875, 0.2), (0.125, 0.2), (0.6, 0.55), (0.4, 0.45)])
+        shares = np.array([(0.125, 0.8), (0.875, 0.8), (0.875, 0.2), (0.125, 0.2)])
         offsets = (high - low) * (shares[:, : self.size] - 0.5)
         # A narrow well lies in a plain, so the same places are tried nearer the middle.
         usual = np.round((low + high) / 2 + np.vstack([offsets, 0.6 * offsets, 0.35 * offsets]), 12)
