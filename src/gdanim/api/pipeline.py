@@ -10,7 +10,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from gdanim.api.summary import Line, summarise, table_notes
-from gdanim.data.load import data_path, load_dataset
+from gdanim.data.load import data_path, load_job
 from gdanim.dataset import Array
 from gdanim.errors import UsageError
 from gdanim.maths.comparison import Comparison, train
@@ -76,7 +76,7 @@ def solve(job: Job, progress: Progress = no_progress, paths: Mapping[str, Array]
     if paths is not None:
         return replay(paths, job.spec)
     progress("Reading", 0, 1)
-    dataset = load_dataset(job) if job.spec.surface is None else None
+    job, dataset = load_job(job) if job.spec.surface is None else (job, None)
     if job.command == "ridge":
         assert dataset
         return sweep(dataset, job.spec)

@@ -35,7 +35,8 @@ def add_run_readout(page: Page, track: Track) -> list[Seek]:
     fields += _parameter_fields(track)
     for name, values in track.figures.items():
         if name == "accuracy":
-            fields.append((name, padded(list(map(percent, np.nan_to_num(values))))))
+            decimals = 1 if run.objective.rows > 200 else 0  # one row in many must still show
+            fields.append((name, padded([percent(share, decimals) for share in np.nan_to_num(values)])))
         else:
             fields.append((name.replace("_", " "), readings(values, track.calm, fine=name != "error")))
     if isinstance(run.objective, Fit) and run.objective.rare_class:

@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gdanim.dataset import Array
+from gdanim.maths.scoring import Rows
 
 if TYPE_CHECKING:
     from gdanim.maths.fit import Fit
 
 MOST_PARAMETERS = 1500  # Newton's method takes their cube
+MOST_STEPS = 40
 HESSIAN_WORK = 1e9  # rows times parameters squared
 CONVERGED = 0.02  # the share of the way, from the intercept alone to the optimum, that may be left
 FLAT = 1e-13  # of the largest curvature
@@ -56,6 +58,21 @@ def _proximal_move(hessian: Array, gradient: Array, theta: Array, penalties: Arr
     return moved - theta
 
 
+def _best_share(fit: "Fit", theta: Array, move: Array, loss: float) -> tuple[float, float]:
+    """How much of the move to take, and the loss there: halve until it falls, or double while it does."""
+    best = 0.0, loss
+    for shares in (2.0 ** np.arange(8), 0.5 ** np.arange(1, 40)):
+        for share in shares:
+            tried = float(fit.losses((theta + share * move)[None])[0])
+            if tried < best[1]:
+                best = share, tried
+            elif best[0] or share >= 1:
+                break
+        if best[0]:
+            break
+    return best
+
+
 def _tolerance(fit: "Fit", lowest: float, baseline: float) -> float:
     way = baseline - lowest
     allowed = CONVERGED * way
@@ -64,43 +81,55 @@ def _tolerance(fit: "Fit", lowest: float, baseline: float) -> float:
     return max(allowed, 1e-9 * baseline)
 
 
+def _hessian(fit: "Fit", theta: Array, rows: Rows) -> Array:
+    if fit.squares:
+        hessian = fit.squares.inputs.T @ fit.squares.inputs
+    else:
+        hessian = fit.network.hessian_sum(theta, rows.x, rows.weights) / rows.weights.sum()
+    return np.asarray(hessian + np.diag(fit.network.is_weight * fit.model.l2))
+
+
 def find_optimum(fit: "Fit") -> Optimum:
-    """By Newton's method with backtracking. The curvature may come from a sample; the slope never does."""
+    """By Newton's method. The curvature may come from a sample; the slope and the loss never do.
+
+    Where it cannot be found, the loss is taken to reach 0, so that no run is wrongly said to have converged.
+    """
     theta = _intercept_only(fit)
     loss = baseline = float(fit.losses(theta[None])[0])
+    zero = Optimum(0.0, _tolerance(fit, 0.0, baseline))
     if fit.size > MOST_PARAMETERS:
-        return Optimum(0.0, _tolerance(fit, 0.0, baseline))
-    is_weight = fit.network.is_weight
+        return zero
+    penalties = fit.network.is_weight * fit.l1
     rows = fit.training_rows.sample(int(np.clip(HESSIAN_WORK / fit.size**2, 3 * len(fit.x), 30_000)))
-    flat_at_first = None
-    for _ in range(40):
-        if fit.squares:
-            hessian = fit.squares.inputs.T @ fit.squares.inputs
-        else:
-            hessian = fit.network.hessian_sum(theta, rows.x, rows.weights) / rows.weights.sum()
-        hessian += np.diag(is_weight * fit.model.l2)
-        gradient = fit.gradient(theta, None) - is_weight * fit.l1 * np.sign(theta)
-        move, flat = _newton_move(hessian, gradient)
-        flat_at_first = flat if flat_at_first is None else flat_at_first
-        if fit.l1:
-            move = _proximal_move(hessian, gradient, theta, is_weight * fit.l1)
-        elif np.linalg.norm(move) <= 1e-4 * np.linalg.norm(theta):
-            if len(flat) > len(flat_at_first):
-                break  # it stopped only because the probabilities are saturated
-            theta = theta + move
-            loss = float(fit.losses(theta[None])[0])
-            return Optimum(loss, _tolerance(fit, loss, baseline), theta, flat)
-
-        for share in 0.5 ** np.arange(20):
-            lower = float(fit.losses((theta + share * move)[None])[0])
-            if lower < loss:
-                break
-        gain = loss - lower
-        if gain > 0:
-            theta, loss = theta + share * move, lower
-        small = 1e-9 if fit.cost < 1e6 and fit.size < 100 else 1e-5
-        if not gain > small * baseline:
+    first_hessian = _hessian(fit, theta, rows)
+    losses, damping = [loss], 0.0
+    for _ in range(MOST_STEPS):
+        hessian = _hessian(fit, theta, rows) + damping * first_hessian
+        gradient = fit.gradient(theta, None) - penalties * np.sign(theta)
+        move = (
+            _proximal_move(hessian, gradient, theta, penalties)
+            if fit.l1
+            else _newton_move(hessian, gradient)[0]
+        )
+        share, loss = _best_share(fit, theta, move, loss)
+        theta = theta + share * move
+        losses.append(loss)
+        if loss < 1e-5 * baseline and fit.dataset.classes:
+            return zero  # the classes are separable
+        # A row that is classed beyond doubt adds no curvature, though it may stand like a wall in the way.
+        if share < 0.25 and abs(gradient @ move) > 1e-9 * baseline and not fit.l1:
+            damping = max(10 * damping, 1e-6)
+        elif damping:
+            damping = damping / 10 if damping > 1e-12 else 0.0
+        elif losses[-2] - loss <= 1e-10 * baseline:
             break
-    if loss < 1e-4 * baseline and fit.dataset.classes:
-        loss = 0.0  # the classes are separable
-    return Optimum(loss, _tolerance(fit, loss, baseline))
+    else:
+        if losses[-10] - loss > 0.002 * (baseline - loss):
+            return zero
+
+    tolerance, flat = _tolerance(fit, loss, baseline), _newton_move(first_hessian, theta)[1]
+    move, flat_now = _newton_move(_hessian(fit, theta, rows), fit.gradient(theta, None))
+    # Where some classes are separable, the weights would grow for ever.
+    if fit.l1 or len(flat_now) > len(flat) or np.linalg.norm(move) > 1e-4 * np.linalg.norm(theta):
+        return Optimum(loss, tolerance)
+    return Optimum(loss, tolerance, theta + move, flat)

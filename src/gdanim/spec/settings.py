@@ -102,7 +102,7 @@ class Spec:
         commands=("ridge",))
 
     surface: Any = _declare(
-        "Surface", values.SURFACE, "Descend a built-in surface, or a formula in x or in x and y.",
+        "Surface", values.SURFACE, "Descend a built-in surface, or a formula in one or two variables.",
         commands=PATHS)
     start: tuple[float, ...] | None = _declare(
         "Surface", values.POINT, "Where to start.", commands=DESCENT, scope=scopes.surface, per_run=True)

@@ -21,9 +21,9 @@ def predicted_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Samp
     across = surround(sample.y[:, None], 0.08)
     ends = [track.predict(track.times[at], inputs)[0] for track in shown for at in (0, track.calm - 1)]
     heights = np.concatenate([sample.y, *ends])
-    heights = heights[
-        np.abs(heights - across.mean()) < 1.5 * np.ptp(across)
-    ]  # a far start may not squash the fit
+    # A far start may not squash the fit, but where the run ends is always in view.
+    reach = max(1.5 * np.ptp(across), np.quantile(np.abs(np.concatenate(ends[1::2]) - across.mean()), 0.99))
+    heights = heights[np.abs(heights - across.mean()) <= reach]
     bounds = np.hstack([across, surround(heights[:, None], 0.08)])
     x, y = Axis(f"actual {dataset.target}"), Axis(f"predicted {dataset.target}")
     key = [(line_swatch(theme.muted), "perfect fit"), *sample.key]
