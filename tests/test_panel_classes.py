@@ -1,0 +1,96 @@
+"""The data panel of a classifier on one or two features: curves, boundary, bands and rings."""
+
+import numpy as np
+import pytest
+from matplotlib.colors import to_rgb
+from scipy.special import expit, softmax
+from viewer import Frame
+
+import gdanim
+
+RUN = {"panels": "data", "lr": 0.5, "steps": 30}
+BANDS = [0.5, 0.6, 0.7, 0.8, 0.9]
+TITLES = {1: "predicted probability", 2: "decision boundary"}
+
+
+def blobs(features, classes):
+    y = np.arange(30) % classes
+    x = np.array([[2, 12], [4.5, 14], [7, 11]])[y] + np.random.RandomState(2).randn(30, 2)
+    return x[:, :features], np.array(["ash", "beech", "cedar"])[y]
+
+
+def logits(row, x):
+    """Rows by classes, from a row of the history."""
+
+    def logit(suffix):
+        return x @ [row[f"w{at + 1}{suffix}"] for at in range(x.shape[1])] + row[f"b{suffix}"]
+
+    if "b" in row:
+        return np.c_[np.zeros(len(x)), logit("")]
+    return np.transpose([logit(f"_{label}") for label in range(3)])
+
+
+def test_one_feature_shows_the_probability_of_the_named_class():
+    x, y = blobs(1, 2)
+    clip = gdanim.render("gd", data=(x, y), classes="ash,beech", **RUN)
+    row, panel = clip.history.iloc[12], Frame(clip, 12).panel(TITLES[1])
+    assert panel.label(1) == "P(beech)"
+    assert panel.graph_of(lambda across: expit(row.w1 * across + row.b))
+    boundary = np.c_[np.full(2, -row.b / row.w1), panel.bounds[:, 1]]
+    assert panel.line_through(boundary) or panel.line_through(boundary[::-1])
+    for height, name in enumerate(["ash", "beech"]):
+        assert panel.dots_at(np.c_[x, np.full(30, height)][y == name], colour=panel.key(name))
+
+
+def test_one_feature_shows_a_curve_for_each_of_three_classes():
+    clip = gdanim.render("gd", data=blobs(1, 3), classes="ash,beech,cedar", **RUN)
+    row, panel = clip.history.iloc[25], Frame(clip, 25).panel(TITLES[1])
+    for label, name in enumerate(["ash", "beech", "cedar"]):
+        curve = panel.graph_of(lambda x, label=label: softmax(logits(row, x[:, None]), 1)[:, label])
+        assert curve.colour == panel.key(name)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_boundary_is_where_the_best_two_classes_tie(classes):
+    x, y = blobs(2, classes)
+    clip = gdanim.render("gd", data=(x, y), classes=",".join(np.unique(y)), **RUN)
+    row, panel = clip.history.iloc[9], Frame(clip, 9).panel(TITLES[2])
+    for name in np.unique(y):
+        assert panel.dots_at(x[y == name], colour=panel.key(name))
+    boundary = np.vstack(panel.contours)
+    best = np.sort(logits(row, boundary))
+    np.testing.assert_allclose(best[:, -1], best[:, -2], atol=0.02)
+    inside = panel.area.padded(-1)
+    ends = [point for point in panel.to_pixels(boundary) if not inside.contains(*point)]
+    assert len(np.unique(np.round(ends), axis=0)) == classes  # it runs from edge to edge
+
+
+@pytest.mark.parametrize(("features", "classes"), [(1, 2), (2, 2), (2, 3)])
+def test_bands_deepen_in_the_chosen_class_colour_at_each_tenth(features, classes):
+    x, y = blobs(features, classes)
+    names = np.unique(y)
+    clip = gdanim.render("gd", data=(x, y), classes=",".join(names), **RUN)
+    panel = Frame(clip, 30).panel(TITLES[features])
+    points = panel.scatter(20_000)
+    scores, seen = logits(clip.history.iloc[30], points[:, :features]), panel.colours_at(points)
+    runner_up, best = np.sort(scores).T[-2:]
+    bands = np.digitize(expit(best - runner_up), BANDS)
+    inks = 255 * (1 - np.array([to_rgb(panel.key(name)) for name in names]))
+    inks /= np.linalg.norm(inks, axis=1, keepdims=True)
+    for label in range(classes):
+        depths = []
+        for band in range(1, len(BANDS) + 1):
+            own = seen[(scores.argmax(1) == label) & (bands == band)]
+            shade = np.median(own, 0)
+            assert (own == shade).all(1).mean() > 0.75  # dots and lines cover the rest
+            assert np.argmax(inks @ (255 - shade)) == label
+            depths.append((255 - shade).sum())
+        assert (np.diff(depths) > 5).all()
+
+
+@pytest.mark.parametrize("features", [1, 2])
+def test_rings_are_on_the_rows_that_made_the_step(features):
+    x, y = blobs(features, 2)
+    clip = gdanim.render("msgd", data=(x, y), classes="ash,beech", batch_size=5, shuffle="never", **RUN)
+    points = np.c_[x, y == "beech"][:, :2]
+    assert Frame(clip, 8).panel(TITLES[features]).dots_at(points[5:10], hollow=True)
