@@ -16,6 +16,8 @@ from gdanim.spec.job import make_job
 from gdanim.spec.optimisers import OPTIMISERS
 from gdanim.spec.settings import parse_settings
 
+# About one case in twelve is rightly refused, so three quarters of every group must succeed.
+GROUP, MOST_REFUSED = 40, 10
 CHOICES = {
     "features": ["1", "2,1"],
     "scale": [True, False],
@@ -78,13 +80,25 @@ def random_job(chance):
     return make_job(command, runs, {"out": f"a.{chance.choice(list(READERS))}"}, parse_settings(options))
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("GDANIM_FUZZ", "80"))))
-def test_random_options(seed):
+def succeeds(seed):
+    """Whether this seed's options gave a file. If not, the refusal was clear and left nothing behind."""
     try:
         job = random_job(random.Random(seed))
         gdanim.Clip(job)
     except gdanim.UsageError as error:
         assert "--" in str(error) and not os.listdir()
-    else:
-        (path,) = job.spec.out
-        assert READERS[path.suffix[1:]](path) > 0
+        return False
+    (path,) = job.spec.out
+    assert READERS[path.suffix[1:]](path) > 0
+    path.unlink()
+    return True
+
+
+@pytest.mark.parametrize("first", range(0, int(os.environ.get("GDANIM_FUZZ", "80")), GROUP))
+def test_random_options(first):
+    refused = []
+    for seed in range(first, first + GROUP):
+        print("seed", seed)  # shown on a failure
+        if not succeeds(seed):
+            refused.append(seed)
+    assert len(refused) <= MOST_REFUSED

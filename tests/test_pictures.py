@@ -10,9 +10,10 @@ from helpers import scene_of, texts_of
 from matplotlib.colors import to_rgb
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
+from viewer import Painted
 
 import gdanim
-from gdanim.draw.marks import Dots, Fills, Stroke
+from gdanim.draw.marks import Dots, Stroke
 from gdanim.draw.ticker import Ticker
 from gdanim.spec.optimisers import OPTIMISERS
 
@@ -64,6 +65,17 @@ def text_boxes(scene):
             yield mark.text, Bbox.from_bounds(*corner, len(mark.text) * advance, 1.2 * advance)
 
 
+# Three, unless given here.
+FLAT_PANELS = {
+    "data alone": 1,
+    "objectives": 4,
+    "ten in 3-D": 1,
+    "explain": 2,
+    "tangent": 2,
+    "ridge in 3-D": 2,
+}
+
+
 @pytest.mark.parametrize("size", ["500x350", "1280x720", "800x800", "720x1280", "3840x2160"])
 @pytest.mark.parametrize("name", SCENES)
 def test_text_stays_in_the_frame_off_other_text_and_off_the_data(name, size):
@@ -75,9 +87,11 @@ def test_text_stays_in_the_frame_off_other_text_and_off_the_data(name, size):
         assert scene.figure.bbox.contains(*box.min) and scene.figure.bbox.contains(*box.max), text
     for (text, box), (other, other_box) in combinations(boxes, 2):
         assert not box.overlaps(other_box), (text, other)
-    if "3-D" not in name:  # there, the floor's labels lie in the empty corners of the area
-        areas = [mark.space.clip for mark in scene.figure.artists if isinstance(mark, Fills)]
-        assert not [text for text, box in boxes for area in areas if box.overlaps(area)]
+    painted = Painted(scene)
+    # A 3-D panel has no ticks, and its floor's labels lie in the empty corners of its area.
+    areas = [area for area in painted.areas if "3-D" not in name or painted.ticks(area, 0)]
+    assert len(areas) == FLAT_PANELS.get(name, 3)
+    assert not [text for text, box in boxes for area in areas if box.overlaps(area)]
 
 
 @pytest.mark.parametrize("name", ["sgd", "line", "mlp", "ridge"])
