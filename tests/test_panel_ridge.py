@@ -26,9 +26,9 @@ def weights(x, penalties):
     return Ridge(alpha=np.array(penalties)).fit(standardised(x), targets).coef_.reshape(len(penalties), -1)
 
 
-def ridge(x, panels, lambda_=(0.01, 1000)):
+def ridge(x, panels, lambda_=(0.01, 1000), **options):
     table = dict(zip(NAMES, x.T, strict=False)) | {"crop": Y}
-    return gdanim.ridge(data=table, target="crop", lambda_=lambda_, panels=panels)
+    return gdanim.ridge(data=table, target="crop", lambda_=lambda_, panels=panels, **options)
 
 
 @pytest.mark.parametrize("step", [20, 200])
@@ -47,6 +47,27 @@ def test_the_valley_is_the_penalised_loss_round_its_solution(step):
     assert spearmanr(loss(points), panel.colours_at(points).sum(1))[0] < -0.9
     solutions = weights(x, LAMBDAS[: step + 1]) / x.std(0)
     assert panel.line_through(solutions) and panel.dots_at(solutions[-1:], colour=panel.key("solution"))
+
+
+def test_in_3d_the_solution_crosses_the_floor_inside_rings_of_the_true_shape():
+    x, steps = X[:, :2], [0, 130, 180, 300, 220]
+    clip = ridge(x, "landscape", view="3d")
+    panels = [Frame(clip, step).panel(VALLEY) for step in steps]
+    stars = [dots.points[0] for each in panels for dots in each.dots if dots.colour == each.key("solution")]
+    solutions = np.c_[weights(x, LAMBDAS[steps]), np.ones(len(steps))]
+    camera = np.linalg.lstsq(solutions, stars, rcond=None)[0]
+    np.testing.assert_allclose(solutions @ camera, stars, atol=0.5)
+    assert np.linalg.det(camera[:2]) > 0
+
+    hessian = standardised(x).T @ standardised(x) + LAMBDAS[steps[-1]] * np.eye(2)
+    whole_rings = 0
+    for band in panels[-1].regions:
+        middle = (band.points.min(0) + band.points.max(0)) / 2
+        if abs(middle[0] - stars[-1][0]) < 1 and np.ptp(band.points[:, 0]) > 80:
+            ring = (band.points - middle) @ np.linalg.inv(camera[:2])
+            rise = (ring @ hessian * ring).sum(1)
+            whole_rings += middle[1] > stars[-1][1] and np.allclose(rise, rise.mean(), rtol=0.1)
+    assert whole_rings >= 2
 
 
 def test_resamples_scatter_as_a_bootstrap_does():
