@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import scene_of, texts_of
+from scipy.special import log_softmax
 from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression
-from sklearn.metrics import log_loss
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 import gdanim
@@ -234,7 +234,9 @@ def way_to_the_optimum(x, y, classes, degree):
     shares = np.bincount(y) / len(y)
     with warnings.catch_warnings(action="ignore"):
         best = LogisticRegression(C=1e12, tol=1e-8, max_iter=500).fit(terms, y)
-        return -shares @ np.log(shares), log_loss(y, best.predict_proba(terms))
+    logits = best.decision_function(terms)  # log_loss would clip the loss of an outlier
+    logits = np.c_[0 * logits, logits] if logits.ndim == 1 else logits
+    return -shares @ np.log(shares), -log_softmax(logits, 1)[np.arange(len(y)), y].mean()
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("GDANIM_FUZZ", "20"))))
