@@ -19,6 +19,7 @@ from cases import GROWTH, PAST_LIMITS, SCENES, make_table
 
 import gdanim
 from gdanim.api import pipeline
+from gdanim.moment import Moment
 from gdanim.spec.settings import flag
 
 BASELINE = str(Path(__file__).resolve().with_name("baseline.py"))
@@ -144,10 +145,10 @@ def frames():
         ensure(options.get("data"))
         clip = gdanim.render("sgd", hold=0, **options)
         with pipeline.computing():
-            scene = pipeline.build_scene(clip._result, clip._job.spec)
-        scene.pixels(0)
+            scene = pipeline.build_scene(clip._job, clip._result.recording())
+        scene.pixels(Moment(0))
         costs = []
-        for moment in scene.times:
+        for moment in scene.moments:
             began = time.perf_counter()
             scene.seek(moment)
             scene.figure.canvas.draw_idle()

@@ -14,6 +14,7 @@ import psutil
 import pytest
 
 from gdanim.api import pipeline
+from gdanim.moment import Moment
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-W", "error", "-m", "gdanim"]
@@ -43,12 +44,12 @@ def needs(available, what):
 
 def scene_of(clip):
     with pipeline.computing():
-        return pipeline.build_scene(clip._result, clip._job.spec)
+        return pipeline.build_scene(clip._job, clip._result.recording())
 
 
 def texts_of(scene, time=None):
     """Everything written on a frame: the last, unless a time is given."""
-    scene.seek(scene.times[-1] if time is None else time)
+    scene.seek(scene.moments[-1] if time is None else Moment(time))
     return [
         mark.get_text() if hasattr(mark, "get_text") else getattr(mark, "text", "")
         for mark in scene.figure.artists

@@ -11,7 +11,7 @@ from helpers import COMMAND, SHORT, cli, decoded, needs, posix_only, write_table
 
 import gdanim
 from gdanim.cli.commands import build_app
-from gdanim.spec.optimisers import OPTIMISERS
+from gdanim.optimisers import OPTIMISERS
 from gdanim.spec.settings import settings_of
 
 

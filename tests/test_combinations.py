@@ -11,9 +11,9 @@ from helpers import decoded
 
 import gdanim
 from gdanim.data.builtin import BUILT_IN
-from gdanim.maths.surfaces import SURFACES
+from gdanim.optimisers import OPTIMISERS
+from gdanim.problems.surfaces import SURFACES
 from gdanim.spec.job import make_job
-from gdanim.spec.optimisers import OPTIMISERS
 from gdanim.spec.settings import parse_settings
 
 # About one case in twelve is rightly refused, so three quarters of every group must succeed.

@@ -10,8 +10,9 @@ from matplotlib.text import Text
 from sklearn.preprocessing import PolynomialFeatures
 
 import gdanim
-from gdanim.draw.marks import Dots, Fills, Stroke
-from gdanim.draw.theme import THEMES
+from gdanim.draw.kit.marks import Dots, Fills, Stroke
+from gdanim.draw.kit.theme import THEMES
+from gdanim.moment import Moment
 
 THEME = THEMES["light"]
 STACKED = {(0, 0): (9, 1), (0, 1): (4, 2), (1, 0): (2, 4), (1, 1): (1, 7)}
@@ -85,8 +86,8 @@ def test_each_row_lies_at_its_score(classes, options):
     clip, scene, data = shown(*blobs(5, classes), **options)
     places, values = score_ticks(scene)
     assert len(values) >= 5
-    for step in sorted(set(scene.times)):
-        scene.seek(step)
+    for step in sorted({moment.tick for moment in scene.moments}):
+        scene.seek(Moment(step))
         for hollow, x, y in ((False, data.x, data.y), (True, data.test_x, data.test_y)):
             for label in np.unique(y):
                 logits = logits_of(clip, step, x[y == label], options.get("degree", 1))
@@ -103,7 +104,7 @@ def test_each_row_lies_at_its_score(classes, options):
 def test_a_networks_rows_add_up_to_its_accuracy(classes):
     clip, scene, data = shown(*blobs(4, classes), model="mlp", holdout=0.2)
     for step, accuracy in enumerate(clip.history.accuracy):
-        scene.seek(step)
+        scene.seek(Moment(step))
         sides = [dots_of(scene, *colour_of(data, label))[:, 0] > 0 for label in range(classes)]
         if classes == 2:
             sides[0] = ~sides[0]
@@ -118,7 +119,7 @@ def test_rows_keep_their_heights_in_the_order_of_the_named_feature():
     last = np.vstack([dots_of(scene, *colour_of(data, label)) for label in (0, 1)])
     by_height = last[last[:, 1].argsort(), 0]
     assert (by_height.argsort() == logits_of(clip, 30, x[x[:, 2].argsort()])[:, 1].argsort()).all()
-    scene.seek(2)
+    scene.seek(Moment(2))
     early = np.vstack([dots_of(scene, *colour_of(data, label)) for label in (0, 1)])
     assert (early[:, 1] == last[:, 1]).all() and np.ptp(early[:, 0]) > 0.5
 
@@ -128,7 +129,7 @@ def test_each_run_has_a_lane_that_agrees_with_its_accuracy():
     clip = gdanim.compare(*runs, data=blobs(5, 3), l2=0.02, steps=20, batch_size=200, panels="data")
     scene = scene_of(clip)
     for step in (0, 1, 2, 20):
-        scene.seek(step)
+        scene.seek(Moment(step))
         points = np.vstack([mark.points for mark in moving(scene, Dots)])
         for lane, run in enumerate(clip._result.runs):
             own = points[(3 * (1 - points[:, 1])).astype(int) == lane]
@@ -141,7 +142,7 @@ def test_each_run_has_a_lane_that_agrees_with_its_accuracy():
 @pytest.mark.parametrize("classes", [2, 3])
 def test_a_ring_is_on_a_dot(classes):
     _, scene, _ = shown(*blobs(4, classes), "msgd", batch_size=5)
-    scene.seek(7)
+    scene.seek(Moment(7))
     *marks, _, rings = moving(scene, Dots)
     dots = np.vstack([mark.points for mark in marks])
     assert len(rings.points) == 5 and np.abs(dots - rings.points[:, None]).sum(2).min(1).max() < 1e-9
@@ -175,7 +176,7 @@ def test_each_row_lies_in_the_shade_of_its_prediction(features, classes, degree)
     spots = data.x if features == 2 else np.c_[data.x, np.full(200, 0.5)]
     pixels = moving(scene, Fills)[0].space.transform.transform(spots)
     for step in (0, 1, 2, 10, 30):
-        scene.seek(step)
+        scene.seek(Moment(step))
         predicted = logits_of(clip, step, data.x, degree).argmax(1)
         assert (predicted == data.y).mean() == pytest.approx(clip.history.accuracy[step])
         astray = pixels[shaded_as(scene, data, pixels) != predicted]
@@ -187,8 +188,8 @@ def test_an_overfitted_network_looks_as_accurate_as_it_is():
     clip, scene, data = shown(*blobs(2, 4, 300), "adam", **options)
     pixels = moving(scene, Fills)[0].space.transform.transform(data.x)
     accuracy = clip.history.set_index("step").accuracy
-    for step in scene.times[150::25]:
-        scene.seek(step)
+    for step in [moment.tick for moment in scene.moments[150::25]]:
+        scene.seek(Moment(step))
         # A contour is straight within a cell, so it can still graze a row.
         assert (shaded_as(scene, data, pixels) == data.y).sum() == pytest.approx(
             300 * accuracy[step], abs=1.5
@@ -205,13 +206,13 @@ def test_an_outlier_leaves_room_for_the_rest_and_keeps_its_side(features):
     assert np.ptp(space.transform.transform(np.c_[x[1:, 0], x[1:, 0]])[:, 0]) > 0.6 * space.clip.width
     far = space.transform.transform(max(dots_of(scene, THEME.categories[0]).tolist()))
     for step in range(31):
-        scene.seek(step)
+        scene.seek(Moment(step))
         assert shaded_as(scene, data, [far]) == logits_of(clip, step, x[:1]).argmax()
 
 
 def class_pixels(scene, centre, reach):
     """How many pixels round a point of the data have the colour of each of two classes."""
-    frame = scene.pixels(scene.times[-1])[::-1, :, :3]
+    frame = scene.pixels(scene.moments[-1])[::-1, :, :3]
     across, up = moving(scene, Fills)[0].space.transform.transform(centre).astype(int)
     patch = frame[up - reach : up + reach, across - reach : across + reach]
     colours = 255 * np.array([to_rgb(colour) for colour in THEME.categories[:2]])

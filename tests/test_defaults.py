@@ -12,13 +12,13 @@ from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 import gdanim
-from gdanim.spec.optimisers import OPTIMISERS
+from gdanim.optimisers import OPTIMISERS
 
 
 @pytest.fixture
 def short_history(monkeypatch):
     """Scoring 2,001 steps on a large table is slow, and these tests need only the ends."""
-    monkeypatch.setattr("gdanim.maths.comparison.TABLE_WORK", 3e7)
+    monkeypatch.setattr("gdanim.runs.table.TABLE_WORK", 3e7)
 
 
 def least_squares_loss(x, y):
@@ -159,7 +159,7 @@ def test_different_runs_get_different_labels(runs, options, labels):
 
 def test_a_costly_table_gets_fewer_rows_in_the_csv_and_says_so(monkeypatch):
     whole = gdanim.render("adam", data="moons", steps=400).history
-    monkeypatch.setattr("gdanim.maths.comparison.TABLE_WORK", 7e5)
+    monkeypatch.setattr("gdanim.runs.table.TABLE_WORK", 7e5)
     clip = gdanim.render("adam", data="moons", steps=400, out="a.csv")
     thinned = pd.read_csv("a.csv")
     assert list(thinned.step) == list(range(0, 401, 20)) and "the CSV has 21 evenly spaced" in repr(clip)
@@ -168,7 +168,7 @@ def test_a_costly_table_gets_fewer_rows_in_the_csv_and_says_so(monkeypatch):
 
 def test_a_large_network_keeps_few_steps_and_still_gives_every_row(monkeypatch):
     whole = gdanim.render("adam", data="moons", steps=400).history
-    monkeypatch.setattr("gdanim.maths.run.KEPT_NUMBERS", 10_000)
+    monkeypatch.setattr("gdanim.runs.run.KEPT_NUMBERS", 10_000)
     clip = gdanim.render("adam", data="moons", steps=400)
     assert clip._result.runs[0].thetas.size < 11_000
     pd.testing.assert_frame_equal(clip.history, whole)
@@ -194,7 +194,7 @@ def test_the_optimum_with_l1_is_the_lassos(penalty):
     lasso = Lasso(alpha=penalty, tol=1e-12, max_iter=100_000).fit(z, y)
     lowest = np.mean((lasso.predict(z) - y) ** 2) / 2 + penalty * np.abs(lasso.coef_).sum()
     (run,) = gdanim.render("gd", data=(x, y), l1=penalty, steps=1)._result.runs
-    assert run.objective.optimum.loss == pytest.approx(lowest, abs=0.002 * (y.var() / 2 - lowest) + 1e-4)
+    assert run.problem.optimum.loss == pytest.approx(lowest, abs=0.002 * (y.var() / 2 - lowest) + 1e-4)
 
 
 def awkward_table(random):

@@ -11,9 +11,9 @@ from matplotlib.font_manager import findfont, get_font
 
 import gdanim
 from gdanim import UsageError
-from gdanim.maths.formula import parse_formula
-from gdanim.maths.formula.names import GREEK
-from gdanim.maths.surfaces import SURFACES, Surface
+from gdanim.problems.formula import parse_formula
+from gdanim.problems.formula.names import GREEK
+from gdanim.problems.surfaces import SURFACES, Surface
 
 CASES = int(os.environ.get("GDANIM_FUZZ", "300"))
 X, Y = 0.7, -1.3  # the first variable and the second
@@ -86,7 +86,7 @@ def test_values(text, value):
     ],
 )
 def test_captions(text, caption):
-    surface = gdanim.render("gd", surface=text, steps=1)._result.runs[0].objective
+    surface = gdanim.render("gd", surface=text, steps=1)._result.runs[0].problem
     assert surface.caption == caption
     assert text in SURFACES or f"({', '.join(surface.variables)}) =" in caption
 

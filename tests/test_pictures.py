@@ -13,9 +13,10 @@ from matplotlib.transforms import Bbox
 from viewer import Painted
 
 import gdanim
-from gdanim.draw.marks import Dots, Stroke
-from gdanim.draw.ticker import Ticker
-from gdanim.spec.optimisers import OPTIMISERS
+from gdanim.draw.kit.live_text import LiveText
+from gdanim.draw.kit.marks import Dots, Stroke
+from gdanim.moment import Moment
+from gdanim.optimisers import OPTIMISERS
 
 LONG = "A very long name that " + "goes on and on " * 4 + "for ever"
 RANDOM = np.random.RandomState(0)
@@ -44,7 +45,7 @@ SCENES = {
 @pytest.mark.parametrize("name", SCENES)
 def test_a_fast_frame_equals_a_full_draw_in_any_order(name):
     scene = scene_of(SCENES[name](size="800x600"))
-    times = [scene.times[at] for at in (0, 40, 41, 150, 299)]
+    times = [scene.moments[at] for at in (0, 40, 41, 150, 299)]
     frames = {time: scene.pixels(time) for time in times}
     assert (frames[times[0]] != frames[times[-1]]).any()
     for time in (times[3], times[0], times[4], times[2]):
@@ -59,7 +60,7 @@ def text_boxes(scene):
     for mark in scene.figure.artists:
         if isinstance(mark, Text) and mark.get_text():
             yield mark.get_text(), mark.get_window_extent(renderer).padded(-2.5 * renderer.dpi / 72)
-        elif isinstance(mark, Ticker) and mark.text:
+        elif isinstance(mark, LiveText) and mark.text:
             advance = mark.advance * renderer.dpi / 72
             corner = mark.space.transform.transform(mark.baseline)
             yield mark.text, Bbox.from_bounds(*corner, len(mark.text) * advance, 1.2 * advance)
@@ -80,7 +81,7 @@ FLAT_PANELS = {
 @pytest.mark.parametrize("name", SCENES)
 def test_text_stays_in_the_frame_off_other_text_and_off_the_data(name, size):
     scene = scene_of(SCENES[name](size=size))
-    assert scene.pixels(scene.times[-1]).shape[1::-1] == tuple(map(int, size.split("x")))
+    assert scene.pixels(scene.moments[-1]).shape[1::-1] == tuple(map(int, size.split("x")))
     with scene.styled():
         boxes = list(text_boxes(scene))
     for text, box in boxes:
@@ -97,8 +98,8 @@ def test_text_stays_in_the_frame_off_other_text_and_off_the_data(name, size):
 @pytest.mark.parametrize("name", ["sgd", "line", "mlp", "ridge"])
 def test_readings_keep_their_width(name):
     scene = scene_of(SCENES[name]())
-    tickers = [mark for mark in scene.figure.artists if isinstance(mark, Ticker) and mark.baseline[1] > 680]
-    widths = {(scene.seek(time), *(len(ticker.text) for ticker in tickers)) for time in scene.times}
+    tickers = [mark for mark in scene.figure.artists if isinstance(mark, LiveText) and mark.baseline[1] > 680]
+    widths = {(scene.seek(time), *(len(ticker.text) for ticker in tickers)) for time in scene.moments}
     assert len(tickers) >= 4 and len(widths) == 1
 
 
@@ -117,7 +118,7 @@ def test_a_frame_shows_one_step_throughout():
 
 
 def test_frames_open_on_step_zero_and_hold_the_last():
-    times = scene_of(gdanim.render("gd", duration=2.1, hold=0.5, fps=30)).times
+    times = [at.time for at in scene_of(gdanim.render("gd", duration=2.1, hold=0.5, fps=30)).moments]
     assert (len(times), times[0], set(times[-16:])) == (78, 0, {99})
     assert times == sorted(times)
 
@@ -132,7 +133,7 @@ def test_explain_shows_the_real_arithmetic():
 def test_divergence_is_captioned_while_the_others_go_on():
     scene = scene_of(gdanim.compare("gd:lr=0.05", "gd:lr=0.4", "gd:lr=0.6", surface="ravine"))
     assert "diverged at step 4" in texts_of(scene) and "diverged at step 4" not in texts_of(scene, 3)
-    assert scene.times[-1] == 60 and {"−6", "−3", "3"} <= set(texts_of(scene))
+    assert scene.moments[-1].tick == 60 and {"−6", "−3", "3"} <= set(texts_of(scene))
 
 
 @pytest.mark.parametrize(("options", "marked"), [({}, False), ({"l2": 1}, True), ({"data": "line"}, True)])
@@ -147,7 +148,7 @@ def test_different_objectives_get_their_own_panels():
 def test_samples_and_scores_are_said():
     x = RANDOM.randn(9000, 3)
     said = " ".join(texts_of(scene_of(gdanim.render("gd", data=(x, x.sum(1) > 0), steps=5))))
-    assert "of 9,000 rows" in said and "2,000 sampled rows" in said and "log odds of y = True" in said
+    assert "of 9,000 rows" in said and "about 2,000 sampled rows" in said and "log odds of y = True" in said
 
 
 def test_ridge_says_when_there_is_no_unique_solution():
@@ -164,7 +165,7 @@ def test_resamples_draw_together():
 @pytest.mark.parametrize("formula", ["abs(x)", "x^2 - 5", "0*x"])
 def test_a_zero_or_negative_loss_stays_in_view(formula):
     scene = scene_of(gdanim.render("gd", surface=formula, start=1, lr=0.5, panels="loss"))
-    scene.seek(scene.times[-1])
+    scene.seek(scene.moments[-1])
     assert np.isfinite(scene.figure.canvas.moving[-1].points).all()
 
 
@@ -184,14 +185,14 @@ def test_users_text_is_drawn_as_typed():
         {"Price ($) per Cost ($)": RANDOM.randn(20), r"$\bad{": RANDOM.randn(20), "k": ["$$", "_other"] * 10}
     )
     scene = scene_of(gdanim.render("gd", data=frame))
-    scene.pixels(0)
+    scene.pixels(Moment(0))
     assert {"Price ($) per Cost ($)", r"$\bad{", "$$", "_other"} <= set(texts_of(scene))
 
 
 def test_japanese_has_real_glyphs():
     first, second = (scene_of(gdanim.render("gd", title=title)) for title in ("勾配降下法", "確率的手法"))
     assert first.missing_glyphs == ""
-    assert (first.pixels(0) != second.pixels(0)).any()  # boxes would be alike
+    assert (first.pixels(Moment(0)) != second.pixels(Moment(0))).any()  # boxes would be alike
 
 
 def test_a_missing_glyph_gets_one_message(monkeypatch):
@@ -204,7 +205,7 @@ def test_a_missing_glyph_gets_one_message(monkeypatch):
 def test_font_by_name_or_file():
     file = f"{matplotlib.get_data_path()}/fonts/ttf/DejaVuSerif.ttf"
     plain, named, loaded = (
-        scene_of(gdanim.render("gd", font=font)).pixels(0) for font in (None, "dejavu serif", file)
+        scene_of(gdanim.render("gd", font=font)).pixels(Moment(0)) for font in (None, "dejavu serif", file)
     )
     assert (named == loaded).all() and (named != plain).any()
 
@@ -212,7 +213,7 @@ def test_font_by_name_or_file():
 def test_an_optimiser_keeps_its_colour():
     colour = [round(255 * part) for part in to_rgb(OPTIMISERS["adam"].colours[0])]
     for clip in (gdanim.render("adam"), gdanim.compare("gd", "adam", surface="bowl")):
-        assert (scene_of(clip).pixels(20)[..., :3] == colour).all(-1).sum() > 50
+        assert (scene_of(clip).pixels(Moment(20))[..., :3] == colour).all(-1).sum() > 50
 
 
 # Machado, Oliveira and Fernandes 2009, at full severity.

@@ -90,7 +90,7 @@ def test_a_function_that_cannot_be_used(function, message):
 
 
 def test_a_functions_caption_is_its_name():
-    surface = gdanim.replay({"a": PATH}, surface=rosen)._result.runs[0].objective
+    surface = gdanim.replay({"a": PATH}, surface=rosen)._result.runs[0].problem
     assert (surface.caption, surface.variables) == ("rosen", ("x", "y"))
 
 

@@ -4,8 +4,8 @@ from numpy.testing import assert_allclose
 
 import gdanim
 from gdanim.data.builtin import BUILT_IN
-from gdanim.maths.surfaces import SURFACES
-from gdanim.spec.optimisers import OPTIMISERS
+from gdanim.optimisers import OPTIMISERS
+from gdanim.problems.surfaces import SURFACES
 
 
 def only_run(*arguments, **options):
@@ -34,7 +34,7 @@ def finite_differences(objective, theta, step=1e-6):
     ids=str,
 )
 def test_model_gradients(options, penalties):
-    fit = only_run("gd", steps=1, **options, **penalties).objective
+    fit = only_run("gd", steps=1, **options, **penalties).problem
     for theta in np.random.RandomState(0).randn(3, fit.size):
         wanted = finite_differences(fit, theta) / fit.y_unit**2
         assert_allclose(fit.gradient(theta, None), wanted, rtol=1e-5, atol=1e-6)
@@ -43,7 +43,7 @@ def test_model_gradients(options, penalties):
 def test_blocks_of_a_large_table_add_up():
     random = np.random.RandomState(0)
     x, y, theta = random.randn(20_001, 2), random.randint(2, size=20_001), random.randn(3)
-    fit = only_run("gd", data=(x, y), scale=False, steps=1).objective
+    fit = only_run("gd", data=(x, y), scale=False, steps=1).problem
     p = 1 / (1 + np.exp(-(x @ theta[:2] + theta[2])))
     assert_allclose(fit.gradient(theta, None), (p - y) @ np.c_[x, np.ones(len(y))] / len(y))
     assert_allclose(fit.figures(theta[None])["error"], np.abs(p - y).mean())
@@ -61,17 +61,17 @@ def test_surface_gradients_and_minima(surface):
 @pytest.mark.parametrize("name", SURFACES)
 def test_defaults_progress_on_every_surface(name, optimiser):
     run = only_run(optimiser, surface=name)
-    first, last = run.objective.losses(run.thetas[[0, -1]])
+    first, last = run.problem.losses(run.thetas[[0, -1]])
     assert run.fate is None or (name, run.fate.outcome.value) == ("saddle", "ran off downhill")
     assert last < 0.6 * first
-    assert np.linalg.norm((run.thetas[-1] - run.thetas[0]) / np.ptp(run.objective.bounds, axis=0)) > 0.1
+    assert np.linalg.norm((run.thetas[-1] - run.thetas[0]) / np.ptp(run.problem.bounds, axis=0)) > 0.1
 
 
 @pytest.mark.parametrize("optimiser", OPTIMISERS)
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_defaults_learn_every_data_set(name, optimiser):
     run = only_run(optimiser, data=name)
-    figures = run.objective.figures(run.thetas[[0, -1]])
+    figures = run.problem.figures(run.thetas[[0, -1]])
     assert run.fate is None
     assert figures["loss"][1] < (0.5 if name == "iris" else 0.2) * figures["loss"][0]
     assert figures.get("accuracy", [1, 1])[1] >= 0.95
@@ -155,10 +155,10 @@ def test_leaving_the_domain_is_a_result():
 
 
 def test_a_minimum_exists_only_where_it_should():
-    assert only_run("gd").objective.optimum.theta is None
-    penalised = only_run("gd", l2=0.1).objective
+    assert only_run("gd").problem.optimum.theta is None
+    penalised = only_run("gd", l2=0.1).problem
     assert_allclose(penalised.gradient(penalised.optimum.theta, None), 0, atol=1e-10)
-    assert len(only_run("gd", data="collinear").objective.optimum.flat) == 1
+    assert len(only_run("gd", data="collinear").problem.optimum.flat) == 1
 
 
 def test_starts_say_which_minimum_they_reach():

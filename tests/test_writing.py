@@ -34,10 +34,11 @@ from PIL import Image, ImageSequence
 
 import gdanim
 from gdanim import GdanimError, UsageError
+from gdanim.moment import Moment
 
 
 def psnr(frames, scene):
-    pairs = zip(frames, scene.times, strict=True)
+    pairs = zip(frames, scene.moments, strict=True)
     errors = [
         np.square(frame - scene.pixels(time)[..., :3].astype(np.float32)).mean() for frame, time in pairs
     ]
@@ -54,7 +55,7 @@ def test_the_default_clip_is_small_and_faithful(name, most_bytes):
     clip = gdanim.render("sgd", out=name)
     assert Path(name).stat().st_size < most_bytes
     scene = scene_of(clip)
-    assert len(scene.times) == 338 and psnr(decoded(name), scene) >= 36
+    assert len(scene.moments) == 338 and psnr(decoded(name), scene) >= 36
 
 
 def test_mp4_plays_everywhere():
@@ -82,9 +83,9 @@ def test_the_ffmpeg_of_the_system_writes_the_same_clip(optimiser, timing, monkey
     assert Path("a.gif").stat().st_size < 3.5e6 and Path("a.mp4").stat().st_size < 1.1e6
     assert psnr(decoded("a.mp4"), scene) >= 33
     assert "yuv420p(tv, bt709/bt709/iec61966-2-1" in stream_of("a.mp4")
-    assert sum(delays("a.gif")) == pytest.approx(1000 * len(scene.times) / scene.fps, abs=20)
+    assert sum(delays("a.gif")) == pytest.approx(1000 * len(scene.moments) / scene.fps, abs=20)
     if scene.fps > 50:
-        scene.times = scene.times[-1:]
+        scene.moments = scene.moments[-1:]
         assert psnr(list(decoded("a.gif"))[-1:], scene) >= 36
     else:
         assert psnr(decoded("a.gif"), scene) >= 36
@@ -148,7 +149,7 @@ def test_gif_timing(fps):
 def test_the_last_frame_is_never_lost(fps, frames):
     timing = {"fps": fps, "duration": frames / fps, "hold": 0}
     scene = scene_of(gdanim.render("gd", size="500x350", **timing, out=["a.mp4", "a.webm", "a.gif"]))
-    drawn = np.array([scene.pixels(time)[..., :3] for time in scene.times], np.float32)
+    drawn = np.array([scene.pixels(time)[..., :3] for time in scene.moments], np.float32)
     for name in ("a.mp4", "a.webm", "a.gif"):
         shown = list(decoded(name))
         errors = np.square(drawn - shown[-1]).mean(axis=(1, 2, 3))
@@ -158,7 +159,7 @@ def test_the_last_frame_is_never_lost(fps, frames):
 def test_gif_keeps_still_areas_and_late_colours():
     clip = gdanim.compare("gd:lr=0.1", "gd:lr=0.51", surface="ravine", duration=2, hold=0, out="a.gif")
     frames, scene = np.array(list(decoded("a.gif"))), scene_of(clip)
-    drawn = np.array([scene.pixels(time)[..., :3] for time in scene.times])
+    drawn = np.array([scene.pixels(time)[..., :3] for time in scene.moments])
     still = (drawn == drawn[0]).all(axis=(0, 3))
     assert (frames[:, still] == frames[0, still]).all()
     alert = (drawn[-1] == [0xB3, 0x26, 0x1E]).all(-1)
@@ -269,7 +270,7 @@ def test_stills_show_the_steps_asked_for():
     clip = gdanim.render("sgd", size="500x350", steps=5000)
     strip = imageio.imread(clip.save("a.png", at="0,7,last"))
     scene = scene_of(clip)
-    assert (strip == np.hstack([scene.pixels(time)[..., :3] for time in (0, 7, 5000)])).all()
+    assert (strip == np.hstack([scene.pixels(Moment(time))[..., :3] for time in (0, 7, 5000)])).all()
     pages = pypdf.PdfReader(clip.save("a.pdf", at=[0, 7, "last"])).pages
     for page, step in zip(pages, (0, 7, 5000), strict=True):
         assert f"{step}/5000" in page.extract_text() and not page.images

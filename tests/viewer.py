@@ -16,18 +16,20 @@ from matplotlib.colors import to_hex
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox
 
+from gdanim.moment import Moment
+
 PLAIN_DIGITS = str.maketrans("−⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "--0123456789", ",")
 
 
 class Frame:
     def __init__(self, clip, step):
         self._scene, self._step = scene_of(clip), step
-        self._scene.seek(step)
+        self._scene.seek(Moment(step))
         self.painted = Painted(self._scene)
 
     @cached_property
     def pixels(self):
-        return self._scene.pixels(self._step)[::-1, :, :3]
+        return self._scene.pixels(Moment(self._step))[::-1, :, :3]
 
     @property
     def words(self):

@@ -3,15 +3,17 @@
 from importlib import import_module
 
 from gdanim.errors import GdanimError, UsageError
+from gdanim.spec.commands import COMMANDS as _COMMANDS
 from gdanim.version import __version__
 
-__all__ = ["Clip", "GdanimError", "UsageError", "__version__", "compare", "render", "replay", "ridge"]
+__all__ = ["Clip", "GdanimError", "UsageError", "__version__"]
+__all__ += _COMMANDS
 
 
 def __getattr__(name: str) -> object:
     # On first use, so that the command line's help does not wait for NumPy.
     if name in __all__:
-        return getattr(import_module("gdanim.api.functions"), name)
+        return import_module("gdanim.api.functions").PUBLIC[name]
     raise AttributeError(f"module 'gdanim' has no attribute {name!r}")
 
 

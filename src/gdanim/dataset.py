@@ -1,14 +1,10 @@
-"""What `data` hands to `maths`: numbers ready to fit, with the names that describe them."""
+"""A Dataset: numbers ready to fit, with the names that describe them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
-from numpy.typing import NDArray
-
-from gdanim.spec.optimisers import Pace
-
-Array = NDArray[Any]
+from gdanim.arrays import Array
+from gdanim.optimisers import RateGuide
 
 
 @dataclass(frozen=True)
@@ -16,7 +12,7 @@ class Preset:
     """A built-in set's defaults for one model. Lengths are by `Optimiser.rows`."""
 
     scale: bool = True
-    pace: Pace | None = None
+    guide: RateGuide | None = None
     epochs: Mapping[str, int] = field(default_factory=dict)
 
 

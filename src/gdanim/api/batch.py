@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Generator, Mapping
 from contextlib import suppress
+from importlib import import_module
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any
@@ -13,8 +14,8 @@ from gdanim.api import pipeline
 from gdanim.api.interrupts import ignore_signals, stop_on_signals
 from gdanim.data.builtin import BUILT_IN
 from gdanim.errors import GdanimError, UsageError, as_explained
-from gdanim.maths.surfaces import choose_surface
 from gdanim.output.targets import check_not_nested, check_targets, identity
+from gdanim.problems.surfaces import choose_surface
 from gdanim.spec.batch_file import blaming, read_batch
 from gdanim.spec.formats import format_of
 from gdanim.spec.job import Job
@@ -55,9 +56,11 @@ def _context(jobs: Mapping[str, Job]) -> Any:
     """Where forking is safe, the slow imports are made once, here, for all of the workers."""
     if sys.platform != "linux":
         return multiprocessing.get_context("spawn")
-    if any(format_of(path).kind != "numbers" for job in jobs.values() for path in job.spec.out):
-        import gdanim.draw.descent_scene
-        import gdanim.output.pictures  # noqa: F401
+    for job in jobs.values():
+        import_module(f"gdanim.runs.{job.command.solver}")
+        if any(format_of(path).kind != "numbers" for path in job.spec.out):
+            import_module(f"gdanim.draw.scenes.{job.command.scene}")
+            import_module("gdanim.output.pictures")
     return multiprocessing.get_context("fork")
 
 

@@ -2,15 +2,27 @@
 
 from gdanim.data.builtin import BUILT_IN
 from gdanim.data.load import load_dataset
-from gdanim.maths.defaults import plan_training
-from gdanim.maths.fit import Fit
-from gdanim.maths.model import choose_model
-from gdanim.maths.surfaces import SURFACES
+from gdanim.dataset import Dataset
+from gdanim.optimisers import OPTIMISERS
+from gdanim.problems.model import choose_model
+from gdanim.problems.surfaces import SURFACES
+from gdanim.runs.comparison import problems_of
+from gdanim.runs.defaults import plan_training
+from gdanim.runs.descent import Training
 from gdanim.spec.job import make_job
-from gdanim.spec.optimisers import OPTIMISERS
 from gdanim.spec.settings import SETTINGS, flag, typed
 
 Rows = list[tuple[str, ...]]
+
+
+def _trainings(options: dict[str, str], dataset: Dataset | None) -> list[Training]:
+    """What each optimiser would be given."""
+    trainings = []
+    for name in OPTIMISERS:
+        job = make_job("render", [name], options)
+        (run,), (problem,) = job.runs, problems_of(job, dataset)
+        trainings.append(plan_training(run, problem, problem.starts(run.spec)[0]))
+    return trainings
 
 
 def catalogue() -> dict[str, Rows]:
@@ -24,16 +36,14 @@ def catalogue() -> dict[str, Rows]:
     surfaces: Rows = [("name", "formula", "start", "window", "steps")]
     rates: Rows = [("on", *OPTIMISERS)]
     for name, entry in BUILT_IN.items():
-        job = make_job("compare", list(OPTIMISERS), {"data": name})
+        job = make_job("render", ["gd"], {"data": name})
         dataset = load_dataset(job)
-        fit = Fit(dataset, choose_model(dataset, job.spec))
-        trainings = [plan_training(run, fit, fit.starts(run.spec)[0]) for run in job.runs]
+        trainings = _trainings({"data": name}, dataset)
         steps = ", ".join(str(training.steps) for training in trainings[:3])
-        sets.append((name, entry.about, str(fit.rows), fit.model.model, steps))
+        sets.append((name, entry.about, str(len(dataset.y)), choose_model(dataset, job.spec).model, steps))
         rates.append((name, *(f"{training.lr:g}" for training in trainings)))
     for name, surface in SURFACES.items():
-        job = make_job("compare", list(OPTIMISERS), {"surface": name})
-        trainings = [plan_training(run, surface, surface.starts(run.spec)[0]) for run in job.runs]
+        trainings = _trainings({"surface": name}, None)
         surfaces.append(
             (name, surface.formula, typed(surface.start), typed(surface.window), str(surface.steps))
         )

@@ -2,15 +2,13 @@
 
 import tempfile
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gdanim.api import pipeline
-from gdanim.api.summary import summarise
-from gdanim.dataset import Array
 from gdanim.spec.job import Job, with_output
 
 if TYPE_CHECKING:
@@ -21,11 +19,11 @@ if TYPE_CHECKING:
 class Clip:
     """Plays as a notebook cell's value. Printing it shows what was read and how the run ended."""
 
-    def __init__(self, job: Job, paths: Mapping[str, Array] | None = None) -> None:
+    def __init__(self, job: Job) -> None:
         with pipeline.computing():
             pipeline.check(job)
-            self._job, self._result = pipeline.anchored(job), pipeline.solve(job, paths=paths)
-            self._lines = summarise(self._result)
+            self._job, self._result = pipeline.anchored(job), pipeline.solve(job)
+            self._lines = pipeline.summarise(self._result)
             self._deliver(job)
 
     def _deliver(self, job: Job) -> None:
@@ -56,13 +54,13 @@ class Clip:
         with pipeline.computing():
             from pandas import DataFrame  # in here, as importing it touches the warnings filters
 
-            return DataFrame(pipeline.table_of(self._result, self._job), copy=True)
+            return DataFrame(self._result.table(), copy=True)
 
     @cached_property
     def animation(self) -> "FuncAnimation":
         """The matplotlib animation. Its own `save` works, but is far slower than the clip's."""
         with pipeline.computing():
-            return pipeline.build_scene(self._result, self._job.spec).animation()
+            return pipeline.build_scene(self._job, self._result.recording()).animation()
 
     @cached_property
     def _video_tag(self) -> str:

@@ -3,14 +3,13 @@
 import inspect
 import textwrap
 from collections.abc import Callable
-from typing import Any, TypeVar
+from dataclasses import replace
+from typing import Any
 
 from gdanim.api.clip import Clip
-from gdanim.maths.replay import recorded_paths
+from gdanim.spec.commands import COMMANDS, Command
 from gdanim.spec.job import make_job
 from gdanim.spec.settings import settings_of
-
-Function = TypeVar("Function", bound=Callable[..., Clip])
 
 
 class _Annotation(str):
@@ -20,8 +19,28 @@ class _Annotation(str):
         return str(self)
 
 
-def _with_options(function: Function) -> Function:
-    settings, signature = settings_of(function.__name__), inspect.signature(function, eval_str=False)
+def _bare_function(command: Command) -> Callable[..., Clip]:
+    def of_optimiser(optimiser: str, **options: Any) -> Clip:
+        return Clip(make_job(command.name, [optimiser], options))
+
+    def of_runs(*runs: str, **options: Any) -> Clip:
+        return Clip(make_job(command.name, runs, options))
+
+    def of_paths(paths: Any, **options: Any) -> Clip:
+        return Clip(replace(make_job(command.name, [], options), paths=paths))
+
+    def of_nothing(**options: Any) -> Clip:
+        return Clip(make_job(command.name, [], options))
+
+    functions: dict[str, Callable[..., Clip]]
+    functions = {"an optimiser": of_optimiser, "runs": of_runs, "paths": of_paths, "nothing": of_nothing}
+    return functions[command.takes]
+
+
+def _function(command: Command) -> Callable[..., Clip]:
+    """With every option in its signature and its help."""
+    function, settings = _bare_function(command), settings_of(command.name)
+    signature = inspect.signature(function, eval_str=False)
     keywords = [
         inspect.Parameter(
             name,
@@ -33,39 +52,14 @@ def _with_options(function: Function) -> Function:
     ]
     own = list(signature.parameters.values())[:-1]
     function.__signature__ = signature.replace(parameters=own + keywords)  # type: ignore[attr-defined]
-    entries = (
+    function.__name__ = function.__qualname__ = command.name
+    function.__module__ = "gdanim"  # where pickle will look for it
+    entries = [
         textwrap.fill(f"{name}: {each.described}", 100, subsequent_indent="    ")
         for name, each in settings.items()
-    )
-    function.__doc__ = "\n".join([inspect.cleandoc(function.__doc__ or ""), "", *entries])
+    ]
+    function.__doc__ = "\n".join([command.help, "", textwrap.fill(command.python_help, 100), "", *entries])
     return function
 
 
-@_with_options
-def render(optimiser: str, **options: Any) -> Clip:
-    """Animate one optimiser: render("sgd", data=frame, target="kind").
-
-    `data` may also be a DataFrame, a 2-D array whose last column is the target, or a pair (X, y).
-    """
-    return Clip(make_job("render", [optimiser], options))
-
-
-@_with_options
-def compare(*runs: str, **options: Any) -> Clip:
-    """Animate several runs together: compare("gd", "adam:lr=0.05", surface="beale")."""
-    return Clip(make_job("compare", runs, options))
-
-
-@_with_options
-def ridge(**options: Any) -> Clip:
-    """Sweep the L2 penalty of a linear regression: ridge(lambda_=(0, 10))."""
-    return Clip(make_job("ridge", [], options))
-
-
-@_with_options
-def replay(paths: Any, **options: Any) -> Clip:
-    """Animate paths that another library recorded: replay({"Lion": points}, surface="rosenbrock").
-
-    A path has one (x, y), or one x, for each step. `surface` may also be a function f(x, y) or f(point).
-    """
-    return Clip(make_job("replay", [], options), recorded_paths(paths))
+PUBLIC = {"Clip": Clip} | {name: _function(command) for name, command in COMMANDS.items()}

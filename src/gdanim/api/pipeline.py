@@ -1,34 +1,31 @@
-"""Job -> data -> runs -> scene -> files. Every interface comes through here."""
+"""Job -> Result -> Recording -> Scene -> files. Every interface comes through here."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from gdanim.api.summary import Line, summarise, table_notes
 from gdanim.data.load import data_path, load_job
-from gdanim.dataset import Array
 from gdanim.errors import UsageError
-from gdanim.maths.comparison import Comparison, train
-from gdanim.maths.replay import replay
-from gdanim.maths.ridge import Sweep, sweep
+from gdanim.moment import Moment
 from gdanim.output.numbers import write_csv
 from gdanim.output.staging import staged
 from gdanim.output.targets import check_targets, identity, protect_dataset, stdin_identity
 from gdanim.process_lock import PROCESS_LOCK
 from gdanim.progress import Progress, no_progress
+from gdanim.runs.result import Line, Result
+from gdanim.runs.summary import data_lines
 from gdanim.spec.formats import format_of
 from gdanim.spec.job import Job
 from gdanim.spec.settings import Spec
 
 if TYPE_CHECKING:
-    from gdanim.draw.scene import Scene
-
-Result = Comparison | Sweep
+    from gdanim.draw.kit.scene import Scene
 
 
 @dataclass
@@ -72,44 +69,34 @@ def check(job: Job) -> None:
         require_display()
 
 
-def solve(job: Job, progress: Progress = no_progress, paths: Mapping[str, Array] | None = None) -> Result:
-    if paths is not None:
-        return replay(paths, job.spec)
+def solve(job: Job, progress: Progress = no_progress) -> Result:
     progress("Reading", 0, 1)
-    job, dataset = load_job(job) if job.spec.surface is None else (job, None)
-    if job.command == "ridge":
-        assert dataset
-        return sweep(dataset, job.spec)
-    return train(job, dataset, progress)
+    dataset = None
+    if "data" in job.command.traits and job.spec.surface is None:
+        job, dataset = load_job(job)
+    result: Result = import_module(f"gdanim.runs.{job.command.solver}").solve(job, dataset, progress)
+    return result
 
 
-def table_of(result: Result, job: Job, progress: Progress = no_progress) -> dict[str, Array]:
-    if isinstance(result, Sweep):
-        return result.table
-    table = result.table(progress)
-    if job.command == "render" and len(result.runs) == 1:
-        del table["run"]
-    return table
+def summarise(result: Result) -> list[Line]:
+    return (data_lines(result.dataset) if result.dataset else []) + result.summary()
 
 
-def still_times(result: Result, spec: Spec) -> list[int]:
+def still_moments(result: Result, spec: Spec) -> list[Moment]:
     last = result.last_time
-    for moment in spec.at:
-        if moment is not None and moment > last:
-            raise UsageError(f"--at {moment} is past the end of the clip, which is at {last}.")
-    return [last if moment is None else moment for moment in spec.at or (None,)]
+    for time in spec.at:
+        if time is not None and time > last:
+            raise UsageError(f"--at {time} is past the end of the clip, which is at {last}.")
+    return [Moment(last if time is None else time) for time in spec.at or (None,)]
 
 
-def build_scene(result: Result, spec: Spec) -> "Scene":
+def build_scene(job: Job, recording: object) -> "Scene":
     # Imported here, so that numbers alone never load matplotlib.
-    from gdanim.draw.descent_scene import descent_scene
-    from gdanim.draw.fonts import own_style
-    from gdanim.draw.ridge_scene import ridge_scene
+    from gdanim.draw.kit.fonts import own_style
 
     with own_style():
-        if isinstance(result, Sweep):
-            return ridge_scene(result, spec)
-        return descent_scene(result, spec, still_times(result, spec))
+        scene: Scene = import_module(f"gdanim.draw.scenes.{job.command.scene}").build(recording, job.spec)
+    return scene
 
 
 def deliver(job: Job, result: Result, progress: Progress = no_progress) -> list[Line]:
@@ -118,7 +105,9 @@ def deliver(job: Job, result: Result, progress: Progress = no_progress) -> list[
     if result.dataset:
         protect_dataset(spec.out, result.dataset)
     drawn = [path for path in spec.out if format_of(path).kind != "numbers"]
-    scene = build_scene(result, spec) if drawn or spec.show else None
+    stills = still_moments(result, spec)
+    recording = result.recording() if drawn or spec.show else None
+    scene = build_scene(job, recording) if recording else None
     if scene and scene.missing_glyphs:
         notes.append(
             ("font", f"no font here has {scene.missing_glyphs[:20]}; name one that does with --font")
@@ -126,17 +115,19 @@ def deliver(job: Job, result: Result, progress: Progress = no_progress) -> list[
     with staged(spec.out) as drafts:
         for path in spec.out:
             if path not in drawn:
-                write_csv(table_of(result, job, progress), drafts[path])
-                notes += table_notes(result)
+                write_csv(result.table(progress), drafts[path])
+                notes += result.table_notes()
         if scene:
             from gdanim.output.pictures import write_pictures
 
             notes += write_pictures(
                 scene,
                 {path: drafts[path] for path in drawn},
-                still_times(result, spec),
+                stills,
                 spec.max_size,
-                lambda size, fps: build_scene(result, replace(spec, size=size, fps=fps)),
+                lambda size, fps: build_scene(
+                    replace(job, spec=replace(spec, size=size, fps=fps)), recording
+                ),
                 progress,
             )
     if scene and spec.show:

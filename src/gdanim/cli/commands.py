@@ -10,27 +10,18 @@ import typer
 from gdanim.cli import terminal
 from gdanim.cli.options import with_options
 from gdanim.errors import GdanimError
+from gdanim.optimisers import OPTIMISERS, Optimiser
 from gdanim.phrases import counted
+from gdanim.spec.commands import COMMANDS, Command
 from gdanim.spec.job import make_job
-from gdanim.spec.optimisers import OPTIMISERS, Optimiser
 from gdanim.spec.settings import settings_of
 from gdanim.version import __version__
 
-EXAMPLES = {
-    "gdanim": ["render sgd --out sgd.mp4", "compare gd sgd msgd", "ridge --out ridge.gif"],
-    "render": [
-        "render {0} --out {0}.mp4",
-        "render {0} --data mine.csv --target kind",
-        "render {0} --surface beale --view 3d --out beale.gif",
-    ],
-    "compare": ["compare gd sgd msgd", "compare gd:lr=0.05 gd:lr=0.4 gd:lr=0.6 --surface ravine"],
-    "ridge": ["ridge --lambda 0..10", "ridge --data longley"],
-    "batch": ["batch course.toml --jobs 4"],
-}
+EXAMPLES = ("render sgd --out sgd.mp4", "compare gd sgd msgd", "ridge --out ridge.gif")
 
 
-def _examples(command: str, optimiser: str = "sgd") -> str:
-    return "\n\n".join(["Examples:", *(f"gdanim {line.format(optimiser)}" for line in EXAMPLES[command])])
+def _examples(lines: Sequence[str], optimiser: str = "sgd") -> str:
+    return "\n\n".join(["Examples:", *(f"gdanim {line.format(optimiser)}" for line in lines)])
 
 
 def _execute(command: str, runs: Sequence[str], options: dict[str, Any]) -> None:
@@ -42,24 +33,17 @@ def _execute(command: str, runs: Sequence[str], options: dict[str, Any]) -> None
     terminal.report(report.lines, report.files, job.spec.quiet)
 
 
-def _render_with(optimiser: Optimiser) -> Callable[..., None]:
-    def render(**options: Any) -> None:
-        _execute("render", [optimiser.name], options)
-
-    return render
-
-
 _RUNS = typer.Argument(metavar="RUN...", help="NAME or NAME:option=value,option=value, such as gd:lr=0.4.")
 
 
-def compare(runs: Annotated[list[str], _RUNS], **options: Any) -> None:
-    """Animate several runs in one picture."""
-    _execute("compare", runs, options)
+def _callback(command: Command, optimiser: Optimiser | None) -> Callable[..., None]:
+    def with_runs(runs: Annotated[list[str], _RUNS], **options: Any) -> None:
+        _execute(command.name, runs, options)
 
+    def without_runs(**options: Any) -> None:
+        _execute(command.name, [optimiser.name] if optimiser else [], options)
 
-def ridge(**options: Any) -> None:
-    """Watch an L2 term make a collinear regression solvable."""
-    _execute("ridge", [], options)
+    return with_runs if command.takes == "runs" else without_runs
 
 
 def batch(
@@ -113,21 +97,24 @@ def _root(
 
 
 def build_app(named: Collection[str] | None = None) -> typer.Typer:
-    """Only the commands among `named` get their options: building all twelve would slow every start."""
+    """Only the commands among `named` get their options: building them all would slow every start."""
     app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
-    app.callback(epilog=_examples("gdanim"), context_settings={"help_option_names": ["-h", "--help"]})(_root)
+    app.callback(epilog=_examples(EXAMPLES), context_settings={"help_option_names": ["-h", "--help"]})(_root)
 
-    def prepared(name: str, function: Callable[..., None]) -> Callable[..., None]:
-        settings = settings_of(function.__name__) if named is None or name in named else {}
-        return with_options(function, settings, OPTIMISERS.get(name))
+    def add(group: typer.Typer, command: Command, optimiser: Optimiser | None = None) -> None:
+        name, help_ = (optimiser.name, f"{optimiser.title}.") if optimiser else (command.name, command.help)
+        settings = settings_of(command.name) if named is None or name in named else {}
+        register = group.command(name, help=help_, epilog=_examples(command.examples, name))
+        register(with_options(_callback(command, optimiser), settings, optimiser))
 
-    render = typer.Typer(no_args_is_help=True, help="Animate one optimiser on data or on a surface.")
-    for name, optimiser in OPTIMISERS.items():
-        register = render.command(name, help=f"{optimiser.title}.", epilog=_examples("render", name))
-        register(prepared(name, _render_with(optimiser)))
-    app.add_typer(render, name="render", epilog=_examples("render"))
-    app.command(epilog=_examples("compare"))(prepared("compare", compare))
-    app.command(epilog=_examples("ridge"))(prepared("ridge", ridge))
-    app.command(epilog=_examples("batch"))(batch)
+    for command in COMMANDS.values():
+        if command.takes == "an optimiser":
+            group = typer.Typer(no_args_is_help=True, help=command.help)
+            for optimiser in OPTIMISERS.values():
+                add(group, command, optimiser)
+            app.add_typer(group, name=command.name, epilog=_examples(command.examples))
+        elif command.in_shell:
+            add(app, command)
+    app.command(epilog=_examples(["batch course.toml --jobs 4"]))(batch)
     app.command("list")(list_built_ins)
     return app

@@ -10,8 +10,8 @@ from typing import Annotated, Any
 
 import typer
 
+from gdanim.optimisers import Optimiser
 from gdanim.spec import values
-from gdanim.spec.optimisers import Optimiser
 from gdanim.spec.scopes import Situation
 from gdanim.spec.settings import Setting, flags
 
@@ -33,9 +33,11 @@ def _parameter(name: str, setting: Setting, optimiser: Optimiser | None) -> insp
         hidden=unused,
         autocompletion=(lambda: list(kind.choices)) if kind.choices else None,
     )
-    type_: Any = (
-        bool | None if kind is values.SWITCH else list[str] | None if kind is values.PATHS else str | None
-    )
+    type_: Any = str | None
+    if kind is values.SWITCH:
+        type_ = bool | None
+    elif kind is values.FILES:
+        type_ = list[str] | None
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[type_, option]
     )

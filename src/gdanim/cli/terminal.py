@@ -32,14 +32,15 @@ def complain(message: str) -> None:
 
 def _file_size(path: Path) -> str:
     size = path.stat().st_size
-    return (
-        f"{size / 1e6:.2f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB" if size >= 1e3 else f"{size} bytes"
-    )
+    if size >= 1e6:
+        return f"{size / 1e6:.2f} MB"
+    return f"{size / 1e3:.0f} kB" if size >= 1e3 else f"{size} bytes"
 
 
 def report(lines: Iterable[tuple[str, str]], files: Iterable[Path], quiet: bool) -> None:
-    for label, text in () if quiet else lines:
-        say(label, text)
+    if not quiet:
+        for label, text in lines:
+            say(label, text)
     for path in files:
         if not quiet:
             say("wrote", f"{path} ({_file_size(path)})", "green")

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gdanim.arrays import Array
 from gdanim.data.cells import is_number
 from gdanim.data.classes import MISSING, read_classes
 from gdanim.data.features import choose_features, feature_values, means_all, named_features, spread_levels
 from gdanim.data.inherited import without_unfit_classes, without_unfit_columns
 from gdanim.data.roles import choose_target, holds_classes
 from gdanim.data.table import Column, Table
-from gdanim.dataset import Array, Dataset
+from gdanim.dataset import Dataset
 from gdanim.errors import UsageError
 from gdanim.phrases import counted, listing, quoted
 from gdanim.spec.settings import Spec
@@ -121,7 +122,7 @@ def _answers(table: Table, target: Column, spec: Spec, models: set[str | None]) 
             f"Regression needs a target of numbers, and {quoted(target.name)} holds text. "
             f"Choose a --target from {numeric or 'a table that has numbers'}."
         )
-    spec.refuse(("classes",), "does not apply to regression")
+    spec.refuse_if_given(("classes",), "does not apply to regression")
     return Answers([], table.numbers_of(target), ~target.present, target.present, [])
 
 

@@ -8,10 +8,11 @@ from importlib import resources
 import numpy as np
 from numpy.random import RandomState
 
+from gdanim.arrays import Array
 from gdanim.data.columns import word_column
 from gdanim.data.table import Column, Table
-from gdanim.dataset import Array, Preset
-from gdanim.spec.optimisers import Pace
+from gdanim.dataset import Preset
+from gdanim.optimisers import RateGuide
 from gdanim.spec.settings import Spec
 
 Maker = Callable[[RandomState, Spec], list[Column]]
@@ -106,7 +107,7 @@ class BuiltIn:
     classes: tuple[str, ...] | None = None
 
 
-_IRIS_PACE = Pace(0.1, 0.03)
+_IRIS_RATES = RateGuide(0.1, 0.03)
 # These are learnt so soon that the usual length would be mostly a still picture.
 _QUICK = {"mlp": Preset(epochs={"all": 200, "one": 10, "batch": 15})}
 _BRISK = {"mlp": Preset(epochs={"all": 500, "one": 25, "batch": 40})}
@@ -116,8 +117,8 @@ BUILT_IN = {
         _packaged("iris.csv"),
         "Fisher's irises: setosa against versicolor, or --classes all",
         presets={
-            "logistic": Preset(False, _IRIS_PACE, {"all": 99, "one": 3, "batch": 24}),
-            "softmax": Preset(False, _IRIS_PACE, {"all": 1500, "one": 12, "batch": 100}),
+            "logistic": Preset(False, _IRIS_RATES, {"all": 99, "one": 3, "batch": 24}),
+            "softmax": Preset(False, _IRIS_RATES, {"all": 1500, "one": 12, "batch": 100}),
         },
         features=("PetalWidth", "PetalLength"),
         classes=("Iris-versicolor", "Iris-setosa"),

@@ -6,9 +6,9 @@ from itertools import permutations
 
 import numpy as np
 
+from gdanim.arrays import Array
 from gdanim.data.cells import is_gap
 from gdanim.data.table import Column, Table, folded, tidy
-from gdanim.dataset import Array
 from gdanim.errors import UsageError
 from gdanim.phrases import counted, listing, quoted
 from gdanim.spec import limits

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gdanim.arrays import Array
 from gdanim.data.cells import UNCOMPUTED, Reading, decimal_mark, is_gap, is_number, read_number
 from gdanim.data.table import Column, Flaw
-from gdanim.dataset import Array
 
 LARGEST = 1e75
 SAMPLE_CELLS = 300

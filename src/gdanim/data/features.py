@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
+from gdanim.arrays import Array
 from gdanim.data.classes import MISSING, word_levels
 from gdanim.data.roles import is_aside, is_id
 from gdanim.data.table import Column, Table, folded
-from gdanim.dataset import Array
 from gdanim.errors import UsageError
 from gdanim.phrases import listing, quoted
 from gdanim.spec import limits

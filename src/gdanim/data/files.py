@@ -32,12 +32,12 @@ def read_table(path: Path | None, spec: Spec) -> Table:
     if raw.startswith(ZIP_START):
         from gdanim.data.workbook import table_from_workbook
 
-        spec.refuse(("encoding",), f"is for text files, and {name} is a workbook")
+        spec.refuse_if_given(("encoding",), f"is for text files, and {name} is a workbook")
         return table_from_workbook(raw, name, spec)
     for start, what in OTHER_STARTS.items():
         if raw.startswith(start):
             raise UsageError(f"{name} is {what}.")
-    spec.refuse(("sheet",), f"is for workbooks, and {name} is text")
+    spec.refuse_if_given(("sheet",), f"is for workbooks, and {name} is text")
     text, guess = _decode(raw, name, spec)
     del raw  # a large file is otherwise held twice while it is parsed
     if "\0" in text:

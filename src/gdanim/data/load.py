@@ -22,7 +22,7 @@ from gdanim.spec.job import Job
 def _built_in_name(job: Job) -> str | None:
     source = job.spec.data
     if source is None:
-        return "collinear" if job.command == "ridge" else "iris"
+        return job.command.data
     return source.lower() if isinstance(source, str) and source.lower() in BUILT_IN else None
 
 
@@ -50,10 +50,10 @@ def load_job(job: Job) -> tuple[Job, Dataset]:
 def _table(job: Job) -> Table:
     spec, name = job.spec, _built_in_name(job)
     if name != "collinear":
-        spec.refuse(("correlation",), "is for --data collinear")
+        spec.refuse_if_given(("correlation",), "is for --data collinear")
     from_file = name is None and isinstance(spec.data, str | os.PathLike)
     if not from_file:
-        spec.refuse(("encoding", "sheet", "header", "skip"), "is for data that is read from a file")
+        spec.refuse_if_given(("encoding", "sheet", "header", "skip"), "is for data that is read from a file")
     if name:
         return built_in_table(name, spec)
     # The readers are imported only here, because pandas is slow to import.
@@ -73,7 +73,7 @@ def _table(job: Job) -> Table:
 
 
 def _dataset(table: Table, job: Job) -> Dataset:
-    models: set[str | None] = {"linear"} if job.command == "ridge" else {run.spec.model for run in job.runs}
+    models = {run.spec.model for run in job.runs} or {job.command.model}
     name = _built_in_name(job)
     if name is None:
         return make_dataset(table, job.spec, models)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gdanim.dataset import Array
+from gdanim.arrays import Array
 from gdanim.errors import UsageError
 from gdanim.phrases import listing, quoted
 

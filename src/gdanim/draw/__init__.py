@@ -1,1 +1,1 @@
-"""Runs to a Scene: layout, theme, panels and the fast canvas."""
+"""A Recording to a Scene. Scenes arrange panels, and panels draw with the kit."""

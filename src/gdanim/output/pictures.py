@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
+from gdanim.moment import Moment
 from gdanim.output.budget import Rung, fit_budget
 from gdanim.output.drafts import writing
 from gdanim.output.film import Film
@@ -54,7 +55,7 @@ def _remarks(path: Path, asked: Rung, written: Rung) -> Iterator[str]:
 def write_pictures(
     film: Film,
     drafts: Mapping[Path, Path],
-    stills: Sequence[int],
+    stills: Sequence[Moment],
     max_size: int | None,
     remake: Callable[[Size, float], Film],
     progress: Progress,

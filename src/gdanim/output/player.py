@@ -16,7 +16,7 @@ def _source(video: bytes) -> str:
 
 def player_page(film: Film, video: bytes) -> str:
     # One entry for each distinct frame, with the words that all labels share kept once: the page stays small.
-    stops = [(film.describe(time), len(list(frames))) for time, frames in groupby(film.times)]
+    stops = [(film.describe(moment), len(list(frames))) for moment, frames in groupby(film.moments)]
     prefix = stops[0][0].rpartition(" ")[0] + " "
     clip = {
         "fps": film.fps,

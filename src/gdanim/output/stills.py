@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from gdanim.moment import Moment
 from gdanim.output.drafts import writing
 from gdanim.output.film import Film
 
@@ -19,22 +20,22 @@ def _grid(count: int) -> tuple[int, int]:
     return rows, math.ceil(count / rows)
 
 
-def _png(film: Film, times: Sequence[int], path: Path) -> None:
+def _png(film: Film, moments: Sequence[Moment], path: Path) -> None:
     import imageio.v3 as imageio
 
-    (rows, columns), (width, height) = _grid(len(times)), film.size
+    (rows, columns), (width, height) = _grid(len(moments)), film.size
     sheet = np.empty((rows, height, columns, width, 3), np.uint8)
     sheet[:] = list(bytes.fromhex(film.background[1:]))
-    for index, time in enumerate(times):
-        sheet[index // columns, :, index % columns] = film.pixels(time)[..., :3]
+    for index, moment in enumerate(moments):
+        sheet[index // columns, :, index % columns] = film.pixels(moment)[..., :3]
     path.write_bytes(imageio.imwrite("<bytes>", sheet.reshape(rows * height, -1, 3), extension=".png"))
 
 
-def _svg(film: Film, times: Sequence[int], path: Path) -> None:
-    (rows, columns), (width, height) = _grid(len(times)), film.size
+def _svg(film: Film, moments: Sequence[Moment], path: Path) -> None:
+    (rows, columns), (width, height) = _grid(len(moments)), film.size
     parts = []
-    for index, time in enumerate(times):
-        film.seek(time)
+    for index, moment in enumerate(moments):
+        film.seek(moment)
         text = io.StringIO()
         film.figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
         opening, drawing = text.getvalue().partition("<svg")[2].split(">", 1)
@@ -51,13 +52,13 @@ def _svg(film: Film, times: Sequence[int], path: Path) -> None:
     )
 
 
-def _pdf(film: Film, times: Sequence[int], path: Path) -> None:
+def _pdf(film: Film, moments: Sequence[Moment], path: Path) -> None:
     from matplotlib.backends.backend_pdf import PdfPages
 
     document = io.BytesIO()  # on a full disk, matplotlib would hide the cause behind an error of zlib's
     with PdfPages(document, metadata={"CreationDate": None}) as pages:
-        for time in times:
-            film.seek(time)
+        for moment in moments:
+            film.seek(moment)
             pages.savefig(film.figure)
     path.write_bytes(document.getvalue())
 
@@ -65,6 +66,6 @@ def _pdf(film: Film, times: Sequence[int], path: Path) -> None:
 WRITERS = {".png": _png, ".svg": _svg, ".pdf": _pdf}
 
 
-def write_still(film: Film, times: Sequence[int], suffix: str, path: Path) -> None:
+def write_still(film: Film, moments: Sequence[Moment], suffix: str, path: Path) -> None:
     with film.styled(), writing(path):
-        WRITERS[suffix.lower()](film, times, path)
+        WRITERS[suffix.lower()](film, moments, path)

@@ -34,19 +34,19 @@ class PipeWriter(AbstractMovieWriter):
 
     def __init__(self, film: Film, encoders: list[Encoder]) -> None:
         super().__init__(fps=round(film.fps))
-        self._times, self._encoders, self._numbers = film.times, encoders, count()
+        self._moments, self._encoders, self._numbers = film.moments, encoders, count()
 
     def setup(self, fig: Any, outfile: Any, dpi: float | None = None) -> None:
         self._canvas = fig.canvas
 
     def grab_frame(self, **savefig_kwargs: Any) -> None:
         number = next(self._numbers)
-        if number == 0 or self._times[number] != self._times[number - 1]:
+        if number == 0 or self._moments[number] != self._moments[number - 1]:
             self._send(number)
-        if number == len(self._times) - 1:
+        if number == len(self._moments) - 1:
             # ffmpeg repeats a frame until the next is due, so one more, a second past the end, holds the
             # last. Its tpad filter would do that too, but drops a GIF's palette before version 6.
-            self._send(len(self._times) + self.fps)
+            self._send(len(self._moments) + self.fps)
 
     def _send(self, number: int) -> None:
         self._canvas.draw_idle()  # free if matplotlib has asked already, which it does not promise
@@ -61,7 +61,7 @@ def _make_palette(film: Film, colours: int, path: Path) -> None:
     """One palette, from frames across the run, so that late colours are in it and still areas stay still."""
     arguments = ["-vf", f"palettegen=max_colors={colours}", "-c:v", "png", "-f", "image2pipe"]
     with encoder(film.size, 1, arguments, path) as ffmpeg:
-        moving = sorted(set(film.times))
+        moving = sorted(set(film.moments))
         # Early frames change most, so they are sampled more closely.
         shares = np.linspace(0, 1, PALETTE_FRAMES) ** 2
         for index in sorted({int(share * (len(moving) - 1)) for share in shares}):
@@ -71,7 +71,7 @@ def _make_palette(film: Film, colours: int, path: Path) -> None:
 
 def _repeats(film: Film, pace: Fraction) -> str:
     """Filters that restore the frames that were not sent, and end at the exact count."""
-    count = max(2, round(len(film.times) * pace / film.fps))
+    count = max(2, round(len(film.moments) * pace / film.fps))
     return f"fps={pace},trim=end_frame={count}"
 
 
@@ -109,7 +109,7 @@ def write_videos(film: Film, files: Mapping[Path, Encoding], progress: Callable[
             film.animation().save(
                 "",
                 writer=PipeWriter(film, encoders),
-                progress_callback=lambda done, total: progress(done + 1, len(film.times)),
+                progress_callback=lambda done, total: progress(done + 1, len(film.moments)),
             )
         for each in encoders:
             each.end_input()

@@ -37,13 +37,13 @@ def show(film: Film) -> None:
         window.canvas.manager.set_window_title(film.title or "gdanim")
     axes = window.add_axes((0, 0, 1, 1))
     axes.set_axis_off()
-    image = axes.imshow(film.pixels(film.times[0]))
+    image = axes.imshow(film.pixels(film.moments[0]))
     began = time.monotonic()
 
     def update(_: int) -> list[AxesImage]:
         # By the clock, so that a slow screen drops frames and keeps the pace.
-        frame = int((time.monotonic() - began) * film.fps) % len(film.times)
-        image.set_data(film.pixels(film.times[frame]))
+        frame = int((time.monotonic() - began) * film.fps) % len(film.moments)
+        image.set_data(film.pixels(film.moments[frame]))
         return [image]
 
     playing = FuncAnimation(

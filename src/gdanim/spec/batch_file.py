@@ -10,9 +10,12 @@ from typing import Any
 from gdanim.errors import UsageError
 from gdanim.phrases import quoted, suggestion
 from gdanim.spec import limits
+from gdanim.spec.commands import COMMANDS
 from gdanim.spec.job import Job, make_job
-from gdanim.spec.settings import FITTING, SETTINGS, parse_settings, setting_name
+from gdanim.spec.settings import SETTINGS, parse_settings, setting_name
 
+KEYS = {name: command for name, command in COMMANDS.items() if command.in_shell}
+SAMPLE_VALUES = {"an optimiser": '"sgd"', "runs": '["gd", "sgd"]', "nothing": "true"}
 BACKSLASH_ADVICE = (
     "Between double quotes, a backslash starts an escape. "
     "Use single quotes, as in 'clips\\final.mp4', or write paths with forward slashes."
@@ -66,7 +69,7 @@ def read_batch(path: Path, built_in_data: Collection[str]) -> dict[str, Job]:
     jobs = {}
     for number, table in enumerate(tables, 1):
         with blaming(f"job {number}"):
-            options = _options(table, [*SETTINGS, *FITTING], path.parent, built_in_data)
+            options = _options(table, [*SETTINGS, *KEYS], path.parent, built_in_data)
             command, runs = _take_command(options)
             job = make_job(command, runs, options, defaults).with_default_output(path.parent)
             if job.spec.show or (isinstance(job.spec.data, str) and job.spec.data == "-"):
@@ -132,11 +135,13 @@ def _options(table: Any, known: Collection[str], folder: Path, built_in: Collect
 
 
 def _take_command(options: dict[str, Any]) -> tuple[str, list[Any]]:
-    match [(command, options.pop(command)) for command in FITTING if command in options]:
-        case [("render", str(run))]:
-            return "render", [run]
-        case [("compare", list(runs))]:
-            return "compare", runs
-        case [("ridge", True)]:
-            return "ridge", []
-    raise UsageError('A job needs exactly one of render = "sgd", compare = ["gd", "sgd"] or ridge = true.')
+    named = [(name, KEYS[name].takes, options.pop(name)) for name in KEYS if name in options]
+    match named:
+        case [(name, "an optimiser", str(run))]:
+            return name, [run]
+        case [(name, "runs", list(runs))]:
+            return name, runs
+        case [(name, "nothing", True)]:
+            return name, []
+    samples = ", ".join(f"{name} = {SAMPLE_VALUES[command.takes]}" for name, command in KEYS.items())
+    raise UsageError(f"A job needs exactly one of {samples}.")

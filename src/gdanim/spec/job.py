@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from gdanim.errors import UsageError
+from gdanim.optimisers import OPTIMISERS, Optimiser
 from gdanim.phrases import quoted, suggestion
 from gdanim.spec import limits
+from gdanim.spec.commands import COMMANDS, Command
 from gdanim.spec.formats import format_of
-from gdanim.spec.optimisers import OPTIMISERS, Optimiser
+from gdanim.spec.panels import Panel, panels_of
 from gdanim.spec.scopes import NEEDS_STILL, Situation
 from gdanim.spec.settings import (
     SETTINGS,
@@ -22,9 +24,6 @@ from gdanim.spec.settings import (
     settings_of,
     typed,
 )
-
-DESCENT_PANELS = ("data", "landscape", "loss")
-RIDGE_PANELS = ("landscape", "eigenvalues", "coefficients")
 
 
 @dataclass(frozen=True)
@@ -40,24 +39,24 @@ class RunSpec:
 
 @dataclass(frozen=True)
 class Job:
-    command: str
+    command: Command
     spec: Spec
     runs: tuple[RunSpec, ...]
+    paths: Any = None  # to replay, as they were given
 
     @property
     def name(self) -> str:
-        return self.runs[0].optimiser.name if self.command == "render" else self.command
+        return self.runs[0].optimiser.name if self.command.takes == "an optimiser" else self.command.name
 
     @property
-    def panel_names(self) -> tuple[str, ...]:
-        if self.command == "ridge":
-            return RIDGE_PANELS
-        return DESCENT_PANELS if self.spec.surface is None else DESCENT_PANELS[1:]
+    def panels(self) -> dict[str, Panel]:
+        """Those that it could show."""
+        return panels_of(self.command.scene, has_data=self.spec.surface is None)
 
     def with_default_output(self, folder: Path = Path()) -> "Job":
         """A command always has somewhere to go, where a Python call may be saved later."""
         if not self.spec.out:
-            self.spec.refuse(("at",), NEEDS_STILL)
+            self.spec.refuse_if_given(("at",), NEEDS_STILL)
         if self.spec.out or self.spec.show:
             return self
         return replace(self, spec=replace(self.spec, out=(folder / f"{self.name}.mp4",)))
@@ -111,8 +110,8 @@ def make_job(
     usable = {name: value for name, value in (defaults or {}).items() if name in settings_of(command)}
     shared = overlay(usable, asked)
     limits.RUNS.check(len(runs), "Compare fewer.")
-    if command == "compare" and not runs:
-        raise UsageError("Name the runs to compare, as in: compare gd sgd msgd.")
+    if COMMANDS[command].takes == "runs" and not runs:
+        raise UsageError(f"Name the runs, as in: {COMMANDS[command].examples[0]}.")
     parsed_runs = [parse_run(run) for run in runs]
 
     common = Situation(None, "surface" in shared, tuple(map(format_of, shared.get("out", ()))))
@@ -129,7 +128,7 @@ def make_job(
             )
         run_specs.append(RunSpec(label, optimiser, _spec(overlay(shared, own), {*asked, *own}, situation)))
 
-    job = Job(command, _spec(shared, set(asked), common), tuple(run_specs))
+    job = Job(COMMANDS[command], _spec(shared, set(asked), common), tuple(run_specs))
     limits.PATHS.check(sum(run.spec.starts for run in job.runs), "Lower --starts.")
     return _with_checked_picture(job)
 
@@ -167,14 +166,14 @@ def _with_checked_picture(job: Job) -> Job:
         pixels = len(spec.at) * spec.size.width * spec.size.height
         limits.STRIP_PIXELS.check(pixels, "Name fewer steps in --at, or write a PDF.")
     if spec.clock == "samples" and spec.surface is not None:
-        spec.refuse(("clock",), "samples counts rows, and a --surface has none")
+        spec.refuse_if_given(("clock",), "samples counts rows, and a --surface has none")
     if spec.panels is None:
         return job
     wanted = [name.lower() for name in spec.panels]
     for name in wanted:
-        if name not in job.panel_names:
-            spec.refuse(("panels",), f"takes {', '.join(job.panel_names)} here, not {quoted(name)}")
-    panels = tuple(name for name in dict.fromkeys(wanted) if name in job.panel_names) or None
+        if name not in job.panels:
+            spec.refuse_if_given(("panels",), f"takes {', '.join(job.panels)} here, not {quoted(name)}")
+    panels = tuple(name for name in dict.fromkeys(wanted) if name in job.panels) or None
     if spec.view == "3d" and panels and "landscape" not in panels:
-        spec.refuse(("view",), "3d draws the landscape, which --panels leaves out")
+        spec.refuse_if_given(("view",), "3d draws the landscape, which --panels leaves out")
     return replace(job, spec=replace(spec, panels=panels))

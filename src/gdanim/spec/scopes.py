@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from gdanim.optimisers import OPTIMISERS, Optimiser
 from gdanim.spec.formats import Format
-from gdanim.spec.optimisers import OPTIMISERS, Optimiser
 
 NEEDS_STILL = "picks stills, so it needs an --out that ends in .png, .svg or .pdf"
 

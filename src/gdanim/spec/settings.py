@@ -9,13 +9,13 @@ from typing import Any
 from gdanim.errors import UsageError
 from gdanim.phrases import quoted
 from gdanim.spec import limits, scopes, values
+from gdanim.spec.commands import COMMANDS, having
+from gdanim.spec.panels import panels_of
 from gdanim.spec.schedules import SCHEDULES
 from gdanim.spec.values import Kind, Size, choice, number, several, whole
 
-DESCENT = ("render", "compare")
-FITTING = (*DESCENT, "ridge")
-PATHS = (*DESCENT, "replay")
-EVERY = (*FITTING, "replay")
+EVERY = tuple(COMMANDS)
+TRAINING, FITTING, SURFACE = having("training"), having("data"), having("surface")
 
 # Giving one of a pair displaces the other where that was inherited.
 RIVALS = {"epochs": "steps", "steps": "epochs", "data": "surface", "surface": "data"}
@@ -35,7 +35,7 @@ class Setting:
     @property
     def described(self) -> str:
         """The help, with the default where it is a plain value."""
-        return self.help + (f" Default: {typed(self.default)}." if self.default else "")
+        return f"{self.help} Default: {typed(self.default)}." if self.default else self.help
 
 
 def _declare(group: str, kind: Kind, help: str, default: Any = None, **details: Any) -> Any:
@@ -48,11 +48,11 @@ def _data(kind: Kind, help: str, default: Any = None, **details: Any) -> Any:
 
 
 def _model(kind: Kind, help: str, default: Any = None) -> Any:
-    return _declare("Model", kind, help, default, commands=DESCENT, scope=scopes.data, per_run=True)
+    return _declare("Model", kind, help, default, commands=TRAINING, scope=scopes.data, per_run=True)
 
 
 def _training(kind: Kind, help: str, default: Any = None, **details: Any) -> Any:
-    return _declare("Training", kind, help, default, **{"commands": DESCENT, "per_run": True} | details)
+    return _declare("Training", kind, help, default, **{"commands": TRAINING, "per_run": True} | details)
 
 
 _FRACTION = number(0, 1, below=True)
@@ -75,11 +75,11 @@ class Spec:
     target: str | None = _data(values.NAME, "The column to predict. Default: chosen from the file, and said.")
     classes: tuple[str, ...] | None = _data(
         replace(_NAMES, metavar="P,Q|all"), "The classes to keep. Of two, the last is class 1.",
-        commands=DESCENT)
+        commands=TRAINING)
     scale: bool | None = _data(
         values.SWITCH, "Standardise the features for training. Default: on for files.", per_run=True,
         negatable=True)
-    holdout: float = _data(_FRACTION, "The share of rows kept back for a test loss.", 0.0, commands=DESCENT)
+    holdout: float = _data(_FRACTION, "The share of rows kept back for a test loss.", 0.0, commands=TRAINING)
     encoding: str | None = _data(values.TEXT, "A text file's encoding, such as cp932. Default: detected.")
     sheet: str | None = _data(values.NAME, "A workbook's sheet, by name or position.")
     header: bool | None = _data(
@@ -99,15 +99,15 @@ class Spec:
     l1: float = _model(_PENALTY, "Add l1 * |w|_1 to the loss.", 0.0)
     lambda_: tuple[float, float] | None = _declare(
         "Model", values.SPAN, "The penalty to sweep, or one value. Default: from the eigenvalues.",
-        commands=("ridge",))
+        commands=having("penalty"))
 
     surface: Any = _declare(
         "Surface", values.SURFACE, "Descend a built-in surface, or a formula in one or two variables.",
-        commands=PATHS)
+        commands=SURFACE)
     start: tuple[float, ...] | None = _declare(
-        "Surface", values.POINT, "Where to start.", commands=DESCENT, scope=scopes.surface, per_run=True)
+        "Surface", values.POINT, "Where to start.", commands=TRAINING, scope=scopes.surface, per_run=True)
     window: tuple[float, ...] | None = _declare(
-        "Surface", values.WINDOW, "The part of the surface to show.", commands=PATHS, scope=scopes.surface)
+        "Surface", values.WINDOW, "The part of the surface to show.", commands=SURFACE, scope=scopes.surface)
 
     lr: float | None = _training(
         number(0, 1e12, above=True), "The learning rate. Default: suited to the problem and optimiser.")
@@ -130,7 +130,7 @@ class Spec:
 
     panels: tuple[str, ...] | None = _declare(
         "Picture", several(values.NAME, "panel names with commas between", "A,B", 8),
-        "Any of data, landscape, loss; for ridge, of landscape, eigenvalues, coefficients.")
+        f"Any of {', '.join(panels_of('descent'))}; for ridge, of {', '.join(panels_of('ridge'))}.")
     view: str = _declare("Picture", choice("2d", "3d"), "Contours, or a surface in relief.", "2d")
     explain: bool = _declare(
         "Picture", values.SWITCH, "Show the rule with each step's numbers. Shortens the default run.", False,
@@ -138,14 +138,14 @@ class Spec:
     clock: str | None = _declare(
         "Picture", choice("steps", "samples"),
         "Advance runs by updates or by rows seen. Default: samples when batch sizes differ.",
-        commands=DESCENT)
+        commands=TRAINING)
     size: Size = _declare("Picture", values.SIZE, "The frame, in pixels.", Size(1280, 720))
     theme: str = _declare("Picture", choice("light", "dark"), "The colours.", "light")
     title: str | None = _declare("Picture", values.TEXT, "The heading. An empty one leaves it out.")
     font: str | None = _declare("Picture", values.TEXT, "An installed font's name, or a font file.")
 
     out: tuple[Path, ...] = _declare(
-        "Output", values.PATHS, "A file to write: .mp4 .webm .gif .html .png .svg .pdf or .csv. Repeatable.",
+        "Output", values.FILES, "A file to write: .mp4 .webm .gif .html .png .svg .pdf or .csv. Repeatable.",
         ())
     duration: float = _declare("Output", number(0, 3600, above=True), "Seconds of motion.", 12.0)
     fps: float = _declare("Output", number(1, 120), "Frames per second.", 25.0)
@@ -165,7 +165,7 @@ class Spec:
     def frame_count(self) -> int:
         return round((self.duration + self.hold) * self.fps)
 
-    def refuse(self, names: tuple[str, ...], reason: str) -> None:
+    def refuse_if_given(self, names: tuple[str, ...], reason: str) -> None:
         """Raise if any of these settings was asked for."""
         for name in names:
             if name in self.given:

@@ -209,6 +209,6 @@ MOMENTS = several(
     "STEPS",
     limits.STILLS.most,
 )
-PATHS = Kind(_paths, "the name of a file", "FILE", "str | PathLike[str] | Sequence[str | PathLike[str]]")
+FILES = Kind(_paths, "the name of a file", "FILE", "str | PathLike[str] | Sequence[str | PathLike[str]]")
 SOURCE = Kind(_source, "a built-in set, a file or a table", "NAME|FILE|-", "Any")
 SURFACE = Kind(_surface, "a surface's name or a formula", "NAME|FORMULA", "str | Callable[..., Any]")

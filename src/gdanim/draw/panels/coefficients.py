@@ -2,32 +2,31 @@
 
 import numpy as np
 
-from gdanim.draw.digits import LogScale
-from gdanim.draw.marks import Dot, Dots, Stroke, joined
-from gdanim.draw.page import Box, Page, Seek
-from gdanim.draw.plot import Axis, Plot
-from gdanim.maths.plane import surround
-from gdanim.maths.ridge import Sweep
+from gdanim.arrays import surround
+from gdanim.draw.kit.digits import LogScale
+from gdanim.draw.kit.marks import Dot, Dots, Stroke, joined
+from gdanim.draw.kit.page import Box, Page, Seek
+from gdanim.draw.kit.plot import Axis, Plot
+from gdanim.moment import Moment
+from gdanim.recording.ridge import RidgeRecording
 from gdanim.spec.settings import Spec
 
 MOST_NAMED = 6
 
 
-def coefficients_panel(page: Page, cell: Box, sweep: Sweep, spec: Spec) -> list[Seek]:
-    theme, names, lambdas = page.theme, sweep.dataset.features, sweep.lambdas
-    if len(lambdas) == 1:  # one value is shown among its neighbours
-        lambdas = np.union1d(lambdas, np.geomspace(*sweep.ridge.natural_range(), 100))
-    scale, weights = LogScale.over(lambdas), sweep.ridge.weights(lambdas)
+def draw(page: Page, cell: Box, ridge: RidgeRecording, spec: Spec) -> list[Seek]:
+    theme, names = page.theme, ridge.dataset.features
+    lambdas, weights = ridge.path_lambdas, ridge.path_weights
+    scale = LogScale.over(lambdas)
     curves = np.stack(np.broadcast_arrays(scale.place(lambdas), weights.T), -1)
     # With two features there is room to show the resamples' weights too.
-    fan = sweep.resamples.transpose(0, 2, 1).reshape(-1, len(sweep.lambdas))[: None if len(names) == 2 else 0]
+    fan = ridge.resamples.transpose(0, 2, 1).reshape(-1, len(ridge.lambdas))
+    if len(names) != 2:
+        fan = fan[:0]
     heights = np.concatenate([weights.ravel(), fan.ravel(), [0]])
     bounds = np.hstack([[[scale.zero], [scale.high]], surround(heights[:, None], 0.08)])
-    named = sorted(
-        np.argsort(-np.abs(weights).max(0))[
-            : MOST_NAMED if len(names) <= MOST_NAMED and cell.height > 200 else 3
-        ]
-    )
+    count = MOST_NAMED if len(names) <= MOST_NAMED and cell.height > 200 else 3
+    named = sorted(np.argsort(-np.abs(weights).max(0))[:count])
     # Twin features have one path. Falling sizes keep both of them visible.
     sizes = (2.4, 0.8) if len(names) == 2 else (1.0,) * MOST_NAMED
     dots = [
@@ -35,18 +34,19 @@ def coefficients_panel(page: Page, cell: Box, sweep: Sweep, spec: Spec) -> list[
         for rank in range(len(named))
     ]
     key = [(dot, names[index]) for dot, index in zip(dots, named, strict=True)]
-    title = "Weights" + " (standardised)" * sweep.scaled
+    title = "Weights (standardised)" if ridge.scaled else "Weights"
     plot = Plot(page, cell, title, bounds, Axis("λ", scale.ticks), Axis(), key=key, grid=True)
     page.still(Stroke(plot.space, theme.tint(theme.muted, 0.5), 1, joined(np.delete(curves, named, 0))))
-    strands = np.stack(np.broadcast_arrays(scale.place(sweep.lambdas), fan), -1)
+    strands = np.stack(np.broadcast_arrays(scale.place(ridge.lambdas), fan), -1)
     page.still(Stroke(plot.space, theme.tint(theme.categories[4], 0.5), 1, joined(strands)))
     for dot, index, size in zip(dots, named, sizes, strict=False):
         page.still(Stroke(plot.space, dot.fill or "", 2.4 * size, curves[index]))
     cursor = page.move(Stroke(plot.loose_space, theme.accent, 1.6))
     heads = [page.move(Dots(plot.loose_space, dot)) for dot in dots]
 
-    def seek(time: int) -> None:
-        at = lambdas.searchsorted(sweep.lambdas[time])
+    def seek(moment: Moment) -> None:
+        time = moment.tick
+        at = lambdas.searchsorted(ridge.lambdas[time])
         cursor.points = np.c_[np.full(2, curves[0, at, 0]), bounds[:, 1]]
         for head, index in zip(heads, named, strict=True):
             head.points = curves[index, at : at + 1]

@@ -5,12 +5,13 @@ from functools import partial
 import numpy as np
 from matplotlib.path import Path
 
-from gdanim.dataset import Array
-from gdanim.draw.digits import LogScale, linear_ticks
-from gdanim.draw.marks import Dot, Fills
-from gdanim.draw.page import Box, Page, Seek
-from gdanim.draw.plot import Axis, Plot
-from gdanim.maths.ridge import Sweep
+from gdanim.arrays import Array
+from gdanim.draw.kit.digits import LogScale, linear_ticks
+from gdanim.draw.kit.marks import Dot, Fills
+from gdanim.draw.kit.page import Box, Page, Seek
+from gdanim.draw.kit.plot import Axis, Plot
+from gdanim.moment import Moment
+from gdanim.recording.ridge import RidgeRecording
 from gdanim.spec.settings import Spec
 
 
@@ -20,11 +21,11 @@ def _bars(bottoms: Array, tops: Array) -> Path:
     return Path.make_compound_path_from_polys(np.dstack([xs, np.c_[bottoms, bottoms, tops, tops]]))
 
 
-def eigenvalues_panel(page: Page, cell: Box, sweep: Sweep, spec: Spec) -> list[Seek]:
-    gammas, theme = sweep.ridge.gammas, page.theme
-    lifted = gammas + sweep.lambdas[:2, None]
+def draw(page: Page, cell: Box, ridge: RidgeRecording, spec: Spec) -> list[Seek]:
+    gammas, theme = ridge.gammas, page.theme
+    lifted = gammas + ridge.lambdas[:2, None]
     least = lifted[lifted > 0].min()
-    scale = LogScale.over(np.array([0, 10 ** np.floor(np.log10(least)), gammas[0] + sweep.lambdas[-1]]))
+    scale = LogScale.over(np.array([0, 10 ** np.floor(np.log10(least)), gammas[0] + ridge.lambdas[-1]]))
     bounds = np.array([[0.4, scale.zero], [len(gammas) + 0.6, scale.high + 0.04 * (scale.high - scale.zero)]])
     own = theme.tint(theme.muted, 0.7)
     key = [(Dot("s", 12, own), "γ"), (Dot("s", 12, theme.accent), "added by λ")]
@@ -34,9 +35,10 @@ def eigenvalues_panel(page: Page, cell: Box, sweep: Sweep, spec: Spec) -> list[S
     page.still(Fills(plot.space, [(_bars(np.full(len(gammas), scale.zero), heights), own)]))
     added = page.move(Fills(plot.space))
 
-    def seek(time: int) -> None:
+    def seek(moment: Moment) -> None:
+        time = moment.tick
         added.regions = [
-            (_bars(heights, np.maximum(heights, scale.place(gammas + sweep.lambdas[time]))), theme.accent)
+            (_bars(heights, np.maximum(heights, scale.place(gammas + ridge.lambdas[time]))), theme.accent)
         ]
 
     return [seek]

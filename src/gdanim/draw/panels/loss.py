@@ -5,15 +5,15 @@ from functools import partial
 
 import numpy as np
 
-from gdanim.dataset import Array
-from gdanim.draw.digits import linear_ticks, log_ticks
-from gdanim.draw.marks import line_swatch
-from gdanim.draw.page import Box, Page, Seek
+from gdanim.arrays import Array
+from gdanim.draw.kit.digits import linear_ticks, log_ticks
+from gdanim.draw.kit.marks import line_swatch
+from gdanim.draw.kit.page import Box, Page, Seek
+from gdanim.draw.kit.plot import Axis, Plot
+from gdanim.draw.kit.theme import mix
+from gdanim.draw.kit.trails import Trail
 from gdanim.draw.panels.paths import add_heads, add_trails
-from gdanim.draw.plot import Axis, Plot
-from gdanim.draw.theme import mix
-from gdanim.draw.tracks import Track
-from gdanim.draw.trails import Trail
+from gdanim.draw.panels.tracks import Track, View
 
 LOG_RATIO = 40  # a loss that spans more than this gets a log axis
 DECADES = 10
@@ -21,13 +21,13 @@ DECADES = 10
 
 def _range(tracks: Sequence[Track]) -> tuple[float, float, bool]:
     """Low, high and whether logarithmic. Divergence sets the range only when there is nothing else to see."""
-    doomed = all(track.run.diverged for track in tracks)
+    doomed = all(track.diverged for track in tracks)
     values = np.concatenate(
         [
             column if doomed else column[track.in_bulk]
             for track in tracks
             for name, column in track.figures.items()
-            if name.endswith("loss")
+            if name in ("loss", "test_loss")
         ]
     )
     values = values[np.isfinite(values)]
@@ -36,17 +36,17 @@ def _range(tracks: Sequence[Track]) -> tuple[float, float, bool]:
     if doomed and first > 0:
         high = min(high, first * 10.0**DECADES)
     if low >= 0 and high > LOG_RATIO * low:
-        low, high = np.log10([max(low, high / 10.0**DECADES / (1 + 99 * doomed)), high])
+        decades = DECADES + 2 if doomed else DECADES
+        low, high = np.log10([max(low, high / 10.0**decades), high])
         return low - 0.04 * (high - low), high + 0.04 * (high - low), True
     pad = 0.06 * (high - low) if high - low > 1e-9 * abs(high) else 0.06 * abs(high) or 1.0
     return 0 if 0 <= low < 0.5 * high else low - pad, high + pad, False
 
 
-def loss_panel(
-    page: Page, cell: Box, title: str, tracks: Sequence[Track], everything: Sequence[Track], clock: str
-) -> list[Seek]:
-    """Side-by-side panels share their axes, so the ranges come from `everything`, unless these runs fail."""
-    low, high, logarithmic = _range(tracks if all(track.run.fate for track in tracks) else everything)
+def draw(page: Page, cell: Box, view: View) -> list[Seek]:
+    """Side-by-side panels share their axes, so the ranges come from all runs, unless these ones fail."""
+    tracks, everything = view.tracks, view.all_tracks
+    low, high, logarithmic = _range(tracks if all(track.fate for track in tracks) else everything)
     end = max(1, *(track.times[-1] for track in everything))
 
     floor = 10 ** (low + 0.02 * (high - low)) if logarithmic else -np.inf
@@ -71,15 +71,18 @@ def loss_panel(
     ]
     shades = (tracks[0].colour, theme.ink) if alone else (theme.ink, theme.tint(theme.ink, 0.4))
     key = [(line_swatch(colour), name) for colour, name in zip(shades, ("training", "test"), strict=True)]
+    title = f"Loss, {view.name}" if view.name else "Loss"
+    if logarithmic and cell.width > 330:
+        title += " (log scale)"
     plot = Plot(
         page,
         cell,
-        title + " (log scale)" * (logarithmic and cell.width > 330),
+        title,
         np.array([[0, low], [end, high]]),
-        Axis("rows seen" if clock == "samples" else "step", partial(linear_ticks, whole=True)),
+        Axis("rows seen" if view.recording.clock == "samples" else "step", partial(linear_ticks, whole=True)),
         Axis(ticks=log_ticks if logarithmic else linear_ticks),
         key=key if tests else (),
-        notes=["the smallest losses rest on the floor"] * floored,
+        notes=["the smallest losses rest on the floor"] if floored else [],
         grid=True,
     )
     paths = {track: points(track, "loss") for track in tracks}

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gdanim.dataset import Array
-from gdanim.draw.marks import Dots
-from gdanim.draw.page import Seek
-from gdanim.draw.plot import Plot
-from gdanim.draw.tracks import Track, by_label
-from gdanim.draw.trails import Trail, Trails
+from gdanim.arrays import Array
+from gdanim.draw.kit.marks import Dots
+from gdanim.draw.kit.page import Seek
+from gdanim.draw.kit.plot import Plot
+from gdanim.draw.kit.trails import Trail, Trails
+from gdanim.draw.panels.tracks import Track, by_label
+from gdanim.moment import Moment
 
 FEW_STEPS = 100
 
@@ -21,25 +22,20 @@ def add_trails(plot: Plot, paths: dict[Track, Array], dotted: bool, extra: Seque
             track.times,
             plot.near(points),
             track.colour,
-            width if len(points) <= 400 or not _is_noisy(track) else 0.65 * width,
+            width if len(points) <= 400 or not track.noisy else 0.65 * width,
             dotted and track.steps[-1] <= FEW_STEPS and len(paths) <= 10,
         )
         for track, points in paths.items()
     ]
     # A thicket of noise, or of divergence, must not hide a smooth path.
-    ranks = [(track.run.fate is None, line.width) for track, line in zip(paths, lines, strict=True)]
+    ranks = [(track.fate is None, line.width) for track, line in zip(paths, lines, strict=True)]
     lines = [lines[index] for index in sorted(range(len(lines)), key=ranks.__getitem__)]
     trails = plot.page.move(Trails(plot.space, [*extra, *lines]))
 
-    def seek(time: int) -> None:
-        trails.time = time
+    def seek(moment: Moment) -> None:
+        trails.time = moment.time
 
     return seek
-
-
-def _is_noisy(track: Track) -> bool:
-    training = track.run.training
-    return training is not None and training.batch_size < training.rows
 
 
 def add_heads(plot: Plot, paths: dict[Track, Array]) -> Seek:
@@ -49,8 +45,8 @@ def add_heads(plot: Plot, paths: dict[Track, Array]) -> Seek:
     ]
     in_view = {track: plot.masked(points) for track, points in paths.items()}
 
-    def seek(time: int) -> None:
+    def seek(moment: Moment) -> None:
         for dots, starts in heads:
-            dots.points = np.array([in_view[track][track.index(time)] for track in starts])
+            dots.points = np.array([in_view[track][track.index(moment)] for track in starts])
 
     return seek

@@ -1,0 +1,1 @@
+"""Pages, plots, marks and text. Nothing here knows about descent."""

@@ -1,0 +1,164 @@
+"""The Page: a figure measured in points from its top left, on which text is fitted and marks are placed."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.text import Text
+from matplotlib.transforms import Affine2D
+
+from gdanim.draw.kit.fonts import choose_fonts
+from gdanim.draw.kit.live_text import ADVANCE, LiveText
+from gdanim.draw.kit.marks import Dot, Dots, Mark, Space
+from gdanim.draw.kit.theme import THEMES
+from gdanim.moment import Moment
+from gdanim.spec.values import Size
+
+Seek = Callable[[Moment], None]
+AnyMark = TypeVar("AnyMark", bound=Mark)
+BODY, SMALL = 17, 15
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    width: float
+    height: float
+
+    @property
+    def right(self) -> float:
+        return self.left + self.width
+
+    @property
+    def bottom(self) -> float:
+        return self.top + self.height
+
+    def inset(self, left: float = 0, top: float = 0, right: float = 0, bottom: float = 0) -> "Box":
+        return Box(self.left + left, self.top + top, self.width - left - right, self.height - top - bottom)
+
+
+def wrap(widths: Sequence[float], room: float, gap: float) -> list[tuple[int, float]]:
+    """The row and offset of each item, when items are set like words."""
+    places, row, x = [], 0, 0.0
+    for width in widths:
+        if x and x + width > room:
+            row, x = row + 1, 0.0
+        places.append((row, x))
+        x += width + gap
+    return places
+
+
+def _one_line(text: str) -> str:
+    return "".join(each if each.isprintable() or each == "\u200d" else " " for each in text)
+
+
+class Page:
+    def __init__(self, size: Size, theme: str, font: str | None, texts: Iterable[str]) -> None:
+        """`texts` are those of the user's that the fonts must cover."""
+        self.size = width, height = size
+        # A point is a pixel at 1280x720. Small frames keep their text relatively larger, to stay legible.
+        scale = math.sqrt(width * height / (1280 * 720))
+        self.scale = min(max(scale, scale**0.55), width / 560, height / 480)
+        self.width, self.height = width / self.scale, height / self.scale
+        self.theme = THEMES[theme]
+        self.families, self.missing_glyphs = choose_fonts(texts, font)
+        dpi = 72 * self.scale
+        # The millionth keeps int(inches * dpi) from falling a pixel short.
+        self.figure = Figure(((width + 1e-6) / dpi, (height + 1e-6) / dpi), dpi, facecolor=self.theme.paper)
+        to_figure = Affine2D().scale(1 / self.width, -1 / self.height).translate(0, 1)
+        self.space = Space(self.figure, to_figure + self.figure.transFigure)
+        self.compact = self.height < 620
+        margin = 18 if self.compact or self.width < 800 else 32
+        self.free = Box(0, 0, self.width, self.height).inset(margin, margin / 2, margin, margin / 2)
+        self.moving: list[Mark] = []
+        self._ruler = RendererAgg(1, 1, dpi)
+
+    def take_top(self, height: float) -> Box:
+        box, self.free = self.free._replace(height=height), self.free.inset(top=height)
+        return box
+
+    def take_bottom(self, height: float) -> Box:
+        self.free = self.free.inset(bottom=height)
+        return self.free._replace(top=self.free.bottom, height=height)
+
+    def still(self, mark: AnyMark) -> AnyMark:
+        self.figure.add_artist(mark)
+        return mark
+
+    def move(self, mark: AnyMark) -> AnyMark:
+        """Add a mark that changes, or that lies over one that does. These are painted last, in order."""
+        mark.set_zorder(10)
+        self.moving.append(mark)
+        return self.still(mark)
+
+    def _font(self, size: float, bold: bool) -> FontProperties:
+        return FontProperties(family=self.families, size=size, weight="bold" if bold else "normal")
+
+    def measure(self, text: str, size: float, bold: bool = False) -> float:
+        pixels = self._ruler.get_text_width_height_descent(_one_line(text), self._font(size, bold), False)[0]
+        return float(pixels / self.scale)
+
+    def shorten(self, text: str, size: float, room: float, bold: bool = False) -> str:
+        """Cut from the middle: long names tend to differ at one end or the other."""
+        text = _one_line(text)
+        short, kept = text, min(len(text), 400)
+        while kept and (width := self.measure(short, size, bold)) > room:
+            kept = max(0, min(kept - 1, int(kept * room / width)))
+            short = text[: kept - kept // 3].rstrip() + "…" + text[len(text) - kept // 3 :].lstrip()
+        return short
+
+    def paragraph(self, text: str, size: float, room: float, joint: str = " ") -> list[str]:
+        """Lines that fit, broken at the joints."""
+        if self.measure(text, size) <= room:
+            return [text]
+        parts = [self.shorten(part, size, room) for part in text.split(joint)]
+        gap = self.measure(f"n{joint}n", size) - self.measure("nn", size)
+        rows = [row for row, _ in wrap([self.measure(part, size) + 1 for part in parts], room, gap)]
+        return [
+            joint.join(part for part, at in zip(parts, rows, strict=True) if at == row)
+            for row in range(rows[-1] + 1)
+        ]
+
+    def write(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        size: float,
+        colour: str | None = None,
+        *,
+        align: str = "left",
+        room: float | None = None,
+        bold: bool = False,
+        upright: bool = False,
+    ) -> None:
+        """`y` is the baseline. The text is drawn as typed: never as mathtext."""
+        label = Text(
+            x,
+            y,
+            _one_line(text) if room is None else self.shorten(text, size, room, bold),
+            color=colour or self.theme.ink,
+            fontproperties=self._font(size, bold),
+            horizontalalignment=align,  # type: ignore[arg-type]
+            rotation=90 if upright else 0,
+            rotation_mode="anchor",
+            parse_math=False,
+            usetex=False,
+            transform=self.space.live_transform,
+        )
+        self.figure.add_artist(label)
+
+    def advance(self, size: float) -> float:
+        """The width of one LiveText character, which is a whole number of pixels."""
+        return max(1, int(size * ADVANCE * self.scale + 0.3)) / self.scale
+
+    def live_text(self, x: float, y: float, size: float, colour: str | None = None) -> LiveText:
+        return self.move(LiveText(self.space, (x, y), self.advance(size), colour or self.theme.ink))
+
+    def swatch(self, x: float, y: float, dot: Dot) -> None:
+        """A legend's marker, before text whose baseline is at `y`."""
+        self.still(Dots(self.space, dot, np.array([[x + 7, y - 5.5]])))

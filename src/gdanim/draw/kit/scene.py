@@ -1,0 +1,86 @@
+"""A Scene: a finished page that can show any Moment. Video, stills and the live window all use its `seek`."""
+
+from collections.abc import Callable, Generator, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+import numpy as np
+from matplotlib.animation import FuncAnimation
+from matplotlib.artist import Artist
+
+from gdanim.arrays import Array
+from gdanim.draw.kit.canvas import BlitCanvas
+from gdanim.draw.kit.fonts import own_style
+from gdanim.draw.kit.page import Page, Seek
+from gdanim.moment import Moment
+from gdanim.process_lock import PROCESS_LOCK
+
+
+class _Animation(FuncAnimation):
+    """Matplotlib's ways of saving read and set rcParams, so they too wait for their turn."""
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        with PROCESS_LOCK:
+            super().save(*args, **kwargs)
+
+    def to_jshtml(self, *args: Any, **kwargs: Any) -> str:
+        with PROCESS_LOCK:
+            return super().to_jshtml(*args, **kwargs)
+
+    def to_html5_video(self, *args: Any, **kwargs: Any) -> str:
+        with PROCESS_LOCK:
+            return super().to_html5_video(*args, **kwargs)
+
+    def __del__(self) -> None:
+        """Matplotlib warns of an animation that was never played, which is no mistake here."""
+
+
+class Scene:
+    def __init__(
+        self,
+        page: Page,
+        title: str,
+        seeks: Sequence[Seek],
+        moments: Sequence[Moment],
+        fps: float,
+        describe: Callable[[Moment], str],
+    ) -> None:
+        self.figure, self.background, self.missing_glyphs = page.figure, page.theme.paper, page.missing_glyphs
+        self.size, self.fps, self.title, self.moments = page.size, fps, title, moments
+        self._seeks, self._describe = seeks, describe
+        self._canvas = BlitCanvas(page.figure, page.moving)
+        self._moment: Moment | None = None
+
+    def styled(self) -> AbstractContextManager[None]:
+        return own_style()
+
+    def describe(self, moment: Moment) -> str:
+        return self._describe(moment)
+
+    @np.errstate(all="ignore")
+    def seek(self, moment: Moment) -> None:
+        if moment != self._moment:
+            self._moment, self._canvas.current = moment, False
+            for seek in self._seeks:
+                seek(moment)
+
+    def pixels(self, moment: Moment) -> Array:
+        """A copy of that frame, as RGBA."""
+        with own_style():
+            self.seek(moment)
+            self._canvas.draw_idle()
+            return np.array(self._canvas.buffer_rgba())  # type: ignore[no-untyped-call]
+
+    def frames(self) -> Generator[Moment, None, None]:
+        yield from self.moments
+
+    def animation(self) -> FuncAnimation:
+        def update(moment: Moment) -> list[Artist]:
+            self.seek(moment)
+            return []
+
+        self.pixels(self.moments[0])  # a first draw after this would start the animation's own timer
+        count, interval = len(self.moments), 1000 / self.fps
+        return _Animation(
+            self.figure, update, self.frames, save_count=count, interval=interval, cache_frame_data=False
+        )

@@ -1,0 +1,57 @@
+"""A classifier on two features: the points, the decision boundary and banded probability shading."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.path import Path
+
+from gdanim.arrays import Array, grid_points
+from gdanim.draw.kit.marks import Fills
+from gdanim.draw.kit.page import Box, Page, Seek
+from gdanim.draw.kit.plot import Axis, Plot
+from gdanim.draw.panels.data.feature_axis import SQUEEZED, FeatureAxis
+from gdanim.draw.panels.data.piles import PILED, Piles
+from gdanim.draw.panels.data.pins import Pins
+from gdanim.draw.panels.data.points import Sample, add_rings
+from gdanim.draw.panels.data.regions import add_regions
+from gdanim.draw.panels.tracks import Track
+from gdanim.recording.descent import Predictor
+
+
+def _resolution(predictor: Predictor, runs: int) -> int:
+    if predictor.straight:
+        return 2  # a linear logit is exact from the corners alone
+    return int(np.clip(np.sqrt(7e5 / predictor.row_cost / runs), 40, 64))
+
+
+def boundary_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sample) -> list[Seek]:
+    dataset, theme = sample.dataset, page.theme
+    across, up = (FeatureAxis.over(values, sample.y) for values in sample.x.T)
+
+    def place(x: Array) -> Array:
+        return np.stack([across.place(x[:, 0]), up.place(x[:, 1])], 1)
+
+    bounds = np.stack([across.bounds, up.bounds], 1)
+    piles = Piles(sample, place(sample.x), bounds, cell)
+    notes = sample.notes
+    sized = bool(piles.mixed.any())
+    if sized:
+        notes.append(PILED)
+    if len(across.breaks) or len(up.breaks):
+        notes.append(SQUEEZED)
+    x, y = Axis(dataset.features[0], across.ticks), Axis(dataset.features[1], up.ticks)
+    title = sample.title(page, cell, "decision boundary")
+    plot = Plot(page, cell, title, bounds, x, y, key=sample.key, notes=notes)
+
+    resolution = max(_resolution(track.predictor, len(tracks)) for track in tracks)
+    xs, ys = across.nodes(resolution), up.nodes(resolution)
+    corners = grid_points(*bounds.T)[[0, 1, 3, 2]]
+    page.still(Fills(plot.space, [(Path(corners), theme.tint(theme.rule, 0.16))]))
+    rows = grid_points(across.value(xs), up.value(ys))
+    pins = Pins(xs, ys, piles.points) if resolution > 2 else None
+    seek = add_regions(plot, tracks, sample, xs, ys, rows, 2.6 if len(tracks) <= 5 else 1.8, pins)
+    across.mark_breaks(plot, 0)
+    up.mark_breaks(plot, 1)
+    for mark in piles.marks(plot, sized):
+        (page.move if len(tracks) == 1 else page.still)(mark)
+    return [seek, *add_rings(plot, tracks, sample, lambda rows, moment: place(dataset.x[rows]))]

@@ -1,0 +1,175 @@
+"""What the data panels share: the sample of rows on show, their markers, and rings on a step's rows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gdanim.arrays import Array, sample_rows
+from gdanim.dataset import Dataset
+from gdanim.draw.kit.marks import NOWHERE, Dot, Dots
+from gdanim.draw.kit.page import BODY, Box, Page, Seek
+from gdanim.draw.kit.plot import Key, Plot
+from gdanim.draw.kit.theme import Theme, mix
+from gdanim.draw.panels.tracks import Track
+from gdanim.moment import Moment
+from gdanim.recording.descent import Predictor
+
+MOST_POINTS = 600
+FEWEST_OF_A_CLASS = 30
+MOST_LAYERS = 16  # each costs a call to the renderer in every frame
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Training rows, followed by test rows."""
+
+    dataset: Dataset
+    theme: Theme
+    muted: bool  # when colour is needed to tell runs apart
+
+    @property
+    def _total(self) -> int:
+        return len(self.dataset.y) + len(self.dataset.test_y)
+
+    @property
+    def _share(self) -> float:
+        return min(1, MOST_POINTS / self._total)
+
+    @cached_property
+    def _shares(self) -> Array:
+        """How much of each class is shown. A rare class gets more than its share, or it would vanish."""
+        dataset, classes = self.dataset, len(self.dataset.classes)
+        counts = np.bincount(np.concatenate([dataset.y, dataset.test_y]), minlength=classes)
+        fewest = min(FEWEST_OF_A_CLASS, MOST_POINTS / classes / 2)
+        return np.asarray(np.clip(fewest / np.maximum(counts, 1), self._share, 1))
+
+    def _choose(self, y: Array) -> Array:
+        if not self.dataset.classes:
+            return sample_rows(len(y), max(2, round(self._share * len(y))))
+        chosen = []
+        for label, share in enumerate(self._shares):
+            own = np.flatnonzero(y == label)
+            chosen.append(own[sample_rows(len(own), max(1, round(share * len(own))))])
+        return np.sort(np.concatenate(chosen))
+
+    @cached_property
+    def _rows(self) -> tuple[Array, Array]:
+        return self._choose(self.dataset.y), self._choose(self.dataset.test_y)
+
+    @cached_property
+    def rows(self) -> Array:
+        """Each row's number, counting on from the training rows to the test rows."""
+        return np.concatenate([self._rows[0], len(self.dataset.y) + self._rows[1]])
+
+    @cached_property
+    def x(self) -> Array:
+        return np.vstack([self.dataset.x[self._rows[0]], self.dataset.test_x[self._rows[1]]])
+
+    @cached_property
+    def y(self) -> Array:
+        return np.concatenate([self.dataset.y[self._rows[0]], self.dataset.test_y[self._rows[1]]])
+
+    @cached_property
+    def is_test(self) -> Array:
+        return np.arange(len(self.y)) >= len(self._rows[0])
+
+    @property
+    def notes(self) -> list[str]:
+        if len(self.y) == self._total:
+            return []
+        notes = [f"a sample of {len(self.y):,} of {self._total:,} rows"]
+        if self.dataset.classes and self._shares.max() > self._share:
+            notes.append("rare classes get more than their share")
+        return notes
+
+    def title(self, page: Page, cell: Box, subject: str) -> str:
+        """The target comes first, since a title that is too long keeps its start."""
+        return f"{page.shorten(self.dataset.target, BODY, 0.4 * cell.width)}: {subject}"
+
+    @property
+    def size(self) -> float:
+        return float(np.clip(150 / np.sqrt(len(self.y)), 7, 11))
+
+    def _rank(self, label: int) -> int:
+        """Classes take colours in the order of their names, whichever is class 1."""
+        return sorted(self.dataset.classes).index(self.dataset.classes[label])
+
+    def colour(self, label: int) -> str:
+        theme = self.theme
+        if not self.dataset.classes:
+            return mix(theme.muted, theme.paper, 0.27) if self.muted else theme.categories[1]
+        if self.muted:
+            return mix(theme.muted, theme.paper, 0.45 * (self._rank(label) % 2))
+        return theme.category(self._rank(label))[0]
+
+    def dot(self, label: int = 0, hollow: bool = False, size: float | None = None) -> Dot:
+        theme, colour, size = self.theme, self.colour(label), size or self.size
+        marker = theme.category(self._rank(label))[1] if self.dataset.classes else "o"
+        if hollow:
+            return Dot(marker, 0.85 * size, theme.paper, colour, 1.3)
+        return Dot(marker, size, colour, theme.paper, size / 10)
+
+    def name(self, label: int) -> str:
+        """A class called 1 or True means nothing without its column."""
+        classes = self.dataset.classes
+        numbered = all(name[:1].isdigit() or name.lower() in ("true", "false") for name in classes)
+        if numbered and len(classes) <= 3:
+            return f"{self.dataset.target} = {classes[label]}"
+        return classes[label]
+
+    @property
+    def key(self) -> Key:
+        labels = sorted(range(len(self.dataset.classes)), key=self._rank)
+        key = [(self.dot(label, size=11), self.name(label)) for label in labels]
+        if self.is_test.any():
+            key.append((Dot("o", 9, self.theme.paper, self.theme.muted, 1.3), "test rows"))
+        return key
+
+    def layers(self, shuffled: bool = False) -> list[tuple[Dot, Array]]:
+        """Each marker with its rows, in the order of painting.
+
+        `shuffled` deals each class into ever thinner layers, so that where classes overlap, each shows in
+        proportion. A rare class lies on top.
+        """
+        labels = self.y if self.dataset.classes else np.zeros(len(self.y), int)
+        counts = np.bincount(labels)
+        depths = np.zeros(len(labels), int)
+        if shuffled:
+            top = max(1, MOST_LAYERS // len(counts) - 1)
+            depths = np.minimum(np.random.RandomState(0).geometric(0.4, len(labels)) - 1, top)
+            depths[counts[labels] < 0.1 * counts.max()] = top
+        layers = []
+        for depth in range(depths.max() + 1):
+            for hollow in (True, False):
+                # The classes take turns at lying on top.
+                for label in np.roll(np.argsort(-counts, kind="stable"), depths.max() - depth).tolist():
+                    rows = np.flatnonzero((depths == depth) & (labels == label) & (self.is_test == hollow))
+                    if len(rows):
+                        layers.append((self.dot(label, hollow), rows))
+        return layers
+
+
+def design_inputs(tracks: Sequence[Track], x: Array) -> dict[Predictor, Array]:
+    return {predictor: predictor.encode(x) for predictor in {track.predictor for track in tracks}}
+
+
+def add_rings(
+    plot: Plot, tracks: Sequence[Track], sample: Sample, place: Callable[[Array, Moment], Array]
+) -> list[Seek]:
+    """Ring the rows that a lone run's step was computed from. `place` takes rows and the Moment."""
+    if len(tracks) > 1:
+        return []
+    (track,) = tracks
+    size = sample.size
+    centres = plot.page.move(Dots(plot.space, Dot("o", 0.6 * size, track.colour)))  # rows outside the sample
+    rings = plot.page.move(Dots(plot.space, Dot("o", 2.2 * size, None, track.colour, 2.4)))
+    sampled = bool(sample.notes)
+
+    def seek(moment: Moment) -> None:
+        rows = track.batches.get(track.step(moment))
+        rings.points = NOWHERE if rows is None else plot.masked(place(rows, moment))
+        centres.points = rings.points if sampled else NOWHERE
+
+    return [seek]

@@ -1,0 +1,57 @@
+"""Regression on several features: each row's prediction against its actual value."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from gdanim.arrays import Array, surround
+from gdanim.draw.kit.marks import Dot, Dots, Stroke, line_swatch
+from gdanim.draw.kit.page import Box, Page, Seek
+from gdanim.draw.kit.plot import Axis, Plot
+from gdanim.draw.panels.data.points import Sample, add_rings, design_inputs
+from gdanim.draw.panels.tracks import Track, by_label
+from gdanim.moment import Moment
+
+
+def predicted_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sample) -> list[Seek]:
+    dataset, theme = sample.dataset, page.theme
+    shown = [starts[0] for starts in by_label(tracks)]
+    inputs = design_inputs(shown, sample.x)
+    across = surround(sample.y[:, None], 0.08)
+    ends = [track.predict(track.moment_of(at), inputs)[0] for track in shown for at in (0, track.calm - 1)]
+    heights = np.concatenate([sample.y, *ends])
+    # A far start may not squash the fit, but where the run ends is always in view.
+    reach = max(1.5 * np.ptp(across), np.quantile(np.abs(np.concatenate(ends[1::2]) - across.mean()), 0.99))
+    heights = heights[np.abs(heights - across.mean()) <= reach]
+    bounds = np.hstack([across, surround(heights[:, None], 0.08)])
+    x, y = Axis(f"actual {dataset.target}"), Axis(f"predicted {dataset.target}")
+    key = [(line_swatch(theme.muted), "perfect fit"), *sample.key]
+    notes = sample.notes
+    if len(shown) < len(tracks):
+        notes.append("from the first start")
+    plot = Plot(page, cell, "Predicted against actual", bounds, x, y, key=key, notes=notes, grid=True)
+    page.still(Stroke(plot.space, theme.muted, 1.6, np.hstack([across, across]), dash=5))
+
+    def dot(track: Track, hollow: bool) -> Dot:
+        plain = sample.dot(hollow=hollow)
+        if len(tracks) == 1:
+            return plain
+        own = replace(plain, marker=track.marker, size=0.8 * plain.size)
+        return replace(own, edge=track.colour) if hollow else replace(own, fill=track.colour, edge=None)
+
+    clouds = [
+        [page.move(Dots(plot.space, dot(track, hollow))) for hollow in (True, False)] for track in shown
+    ]
+
+    def seek(moment: Moment) -> None:
+        for track, (test, train) in zip(shown, clouds, strict=True):
+            points = plot.masked(np.c_[sample.y, track.predict(moment, inputs)[0]])
+            test.points, train.points = points[sample.is_test], points[~sample.is_test]
+
+    def place(rows: Array, moment: Moment) -> Array:
+        return np.stack(
+            [dataset.y[rows], shown[0].predict(moment, design_inputs(shown, dataset.x[rows]))[0]], 1
+        )
+
+    return [seek, *add_rings(plot, tracks, sample, place)]

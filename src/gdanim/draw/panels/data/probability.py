@@ -1,0 +1,71 @@
+"""A classifier on one feature: each class's probability, over the stretches in which it is chosen."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gdanim.arrays import Array, sigmoid, softmax, surround
+from gdanim.draw.kit.digits import Ticks, linear_ticks
+from gdanim.draw.kit.marks import Stroke, joined
+from gdanim.draw.kit.page import Box, Page, Seek
+from gdanim.draw.kit.plot import Axis, Plot
+from gdanim.draw.panels.data.feature_axis import SQUEEZED, FeatureAxis
+from gdanim.draw.panels.data.piles import PILED, Piles
+from gdanim.draw.panels.data.points import Sample, add_rings, design_inputs
+from gdanim.draw.panels.data.regions import add_regions
+from gdanim.draw.panels.tracks import Track
+from gdanim.moment import Moment
+
+
+def _probability_ticks(low: float, high: float, most: int) -> Ticks:
+    return linear_ticks(0, 1, most)
+
+
+def probability_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sample) -> list[Seek]:
+    dataset, alone, count = sample.dataset, len(tracks) == 1, len(sample.dataset.classes)
+    across = FeatureAxis.over(sample.x[:, 0], sample.y)
+
+    def place(x: Array, y: Array) -> Array:
+        # Beyond two classes, a row has no height of its own: each class gets a lane under the curves.
+        return np.stack([across.place(x[:, 0]), y if count == 2 else -0.06 * (y + 1)], 1)
+
+    points = place(sample.x, sample.y)
+    bounds = np.column_stack([across.bounds, surround(np.append(points[:, 1], 1)[:, None], 0.08)])
+    piles = Piles(sample, points, bounds, cell)
+    # Where classes share a value, only their counts explain the probability there.
+    shared = ((sample.x == sample.x.T) & (sample.y != sample.y[:, None])).any()
+    sized = shared and piles.counts.max() > 1
+    notes = sample.notes
+    if sized:
+        notes.append(PILED)
+    if len(across.breaks):
+        notes.append(SQUEEZED)
+    x = Axis(dataset.features[0], across.ticks)
+    y = Axis(f"P({dataset.classes[1]})" if count == 2 else "probability", _probability_ticks)
+    title = sample.title(page, cell, "predicted probability")
+    plot = Plot(page, cell, title, bounds, x, y, key=sample.key, notes=notes, grid=not alone)
+
+    xs = np.union1d(across.nodes(200), points[:, 0])  # so no row can fall on the wrong side of an edge
+    values = across.value(xs)[:, None]
+    seek_regions = add_regions(plot, tracks, sample, xs, bounds[:, 1], values, 1.4)
+    across.mark_breaks(plot, 0)
+    inputs = design_inputs(tracks, values)
+    by_class = [sample.colour(label) for label in range(count)] if alone and count > 2 else None
+    for mark in piles.marks(plot, sized):
+        (page.move if alone else page.still)(mark)
+    width = 3 if len(tracks) <= 5 else 2
+    curves = [
+        [page.move(Stroke(plot.space, colour, width)) for colour in by_class or [track.colour]]
+        for track in tracks
+    ]
+
+    def seek(moment: Moment) -> None:
+        for track, strokes in zip(tracks, curves, strict=True):
+            logits = track.predict(moment, inputs)
+            chances = sigmoid(logits) if len(logits) == 1 else softmax(logits, 0)
+            lines = np.stack(np.broadcast_arrays(xs, chances[-1:] if count == 2 else chances), -1)
+            for stroke, own in zip(strokes, np.split(lines, len(strokes)), strict=True):
+                stroke.points = joined(own)
+
+    rings = add_rings(plot, tracks, sample, lambda rows, moment: place(dataset.x[rows], dataset.y[rows]))
+    return [seek_regions, seek, *rings]

@@ -1,0 +1,89 @@
+"""Which class a model chooses, and how surely: as margins, and as shaded regions with their boundary."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gdanim.arrays import Array
+from gdanim.draw.kit.contours import Contours
+from gdanim.draw.kit.marks import Fills, Stroke
+from gdanim.draw.kit.page import Seek
+from gdanim.draw.kit.plot import Plot
+from gdanim.draw.kit.theme import Theme
+from gdanim.draw.panels.data.pins import Pins
+from gdanim.draw.panels.data.points import Sample, design_inputs
+from gdanim.draw.panels.tracks import Track
+from gdanim.moment import Moment
+
+# Log odds against the runner-up. With two classes, these are probabilities of 0.5, 0.6 ... 0.9.
+LEVELS = [0.0, *(float(np.log(p / (1 - p))) for p in (0.6, 0.7, 0.8, 0.9)), np.inf]
+STRENGTHS = (0.05, 0.125, 0.2, 0.275, 0.35)
+TIE_BREAK = 1e-200
+
+
+def margins(logits: Array) -> Array:
+    """How far each class is ahead of the best of the others. Only the chosen class's margin is positive.
+
+    A tie goes to the first class, as it does when accuracy is counted.
+    """
+    logits = np.nan_to_num(logits, posinf=1e300, neginf=-1e300)
+    if len(logits) == 1:
+        return np.concatenate([TIE_BREAK - logits, logits])
+    chosen = np.equal.outer(np.arange(len(logits)), logits.argmax(0))
+    runner_up = np.where(chosen, -np.inf, logits).max(0)
+    return np.asarray(np.where(chosen, logits - runner_up + TIE_BREAK, logits - logits.max(0)))
+
+
+def band_tints(theme: Theme, colour: str) -> list[str]:
+    return [theme.tint(colour, strength) for strength in STRENGTHS]
+
+
+def add_regions(
+    plot: Plot,
+    tracks: Sequence[Track],
+    sample: Sample,
+    xs: Array,
+    ys: Array,
+    rows: Array,
+    width: float,
+    pins: Pins | None = None,
+) -> Seek:
+    """Each run's boundary, and a lone run's shading. `rows` are the features at the grid's points.
+
+    With one feature, `rows` holds one line of the grid, since all its lines are alike. `pins`, at the
+    places of the sample, are for a grid that is not exact there.
+    """
+    page, theme, alone = plot.page, plot.theme, len(tracks) == 1
+    nodes = len(rows)
+    if pins:
+        rows = np.vstack([rows, sample.x])
+    # A network's shading is most of its frame's cost, and single precision is plenty for it.
+    inputs = {
+        predictor: grid.astype(np.float32 if predictor.deep else float)
+        for predictor, grid in design_inputs(tracks, rows).items()
+    }
+    classes = len(sample.dataset.classes)
+    tints = [band_tints(theme, sample.colour(label)) for label in range(classes)]
+    shading = page.move(Fills(plot.space))
+    lines = [page.move(Stroke(plot.space, theme.ink if alone else track.colour, width)) for track in tracks]
+    edged = slice(1 if classes == 2 else 0, None)  # two classes share one boundary
+
+    def seek(moment: Moment) -> None:
+        for track, line in zip(tracks, lines, strict=True):
+            leads, at_rows = np.hsplit(margins(track.predict(moment, inputs)), [nodes])
+            if pins:
+                pins.mend(leads, at_rows)
+            leads = leads.reshape(classes, -1, len(xs))
+            if leads.shape[1] < len(ys):
+                leads = leads.repeat(len(ys), 1)
+            fields = [Contours(xs, ys, lead) for lead in (leads if alone else leads[edged])]
+            line.points = np.vstack(
+                [field.lines(LEVELS[:1]) for field in (fields[edged] if alone else fields)]
+            )
+            if alone:
+                by_class = zip(fields, tints, strict=True)
+                shading.regions = [
+                    band for field, colours in by_class for band in field.bands(LEVELS, colours)
+                ]
+
+    return seek

@@ -1,0 +1,1 @@
+"""A whole picture for each kind of command: heading, readout and panels."""

@@ -1,0 +1,74 @@
+"""The picture of one or more runs."""
+
+from gdanim.draw.kit.arrange import arrange
+from gdanim.draw.kit.captions import add_header
+from gdanim.draw.kit.page import Page, Seek
+from gdanim.draw.kit.scene import Scene
+from gdanim.draw.panels import drawer
+from gdanim.draw.panels.tracks import Track, View, make_tracks
+from gdanim.draw.scenes import wording
+from gdanim.draw.scenes.explain import add_rule
+from gdanim.draw.scenes.legend import add_legend
+from gdanim.draw.scenes.readout import add_run_readout
+from gdanim.recording.descent import Recording
+from gdanim.spec.panels import Panel, panels_of
+from gdanim.spec.settings import Spec
+from gdanim.timeline import descent_timeline
+
+
+def _chosen_panels(recording: Recording, spec: Spec) -> list[Panel]:
+    """The first is drawn largest."""
+    dataset, subjects = recording.dataset, len(recording.subjects)
+    panels = panels_of("descent", has_data=dataset is not None)
+    if spec.panels:
+        return [panels[name] for name in spec.panels]
+    names = [name for name, panel in panels.items() if panel.by_default]
+    if dataset and subjects > 3:
+        names.remove("landscape" if spec.view == "2d" else "data")
+    elif dataset and subjects > 1 and not dataset.classes and len(dataset.features) > 1:
+        names.remove("data")  # clouds of predictions lie on top of each other, and say little
+    if spec.view == "3d" or spec.explain:
+        names.sort(key=lambda name: name != "landscape")
+    return [panels[name] for name in names]
+
+
+def _add_panels(page: Page, recording: Recording, tracks: list[Track], spec: Spec) -> list[Seek]:
+    subjects = recording.subjects
+    views = [
+        View(name, [track for track in tracks if track.subject is subject], tracks, recording, spec)
+        for subject, name in zip(subjects, wording.subject_names(subjects), strict=True)
+    ]
+    panels = _chosen_panels(recording, spec)
+    if len(views) > 1:
+        panels.sort(key=lambda panel: not panel.shared)
+    has_lead = len(views) == 1 or panels[0].shared
+    cells = iter(arrange(page.free, has_lead, len(panels) - 1 if has_lead else len(panels), len(views)))
+    seeks = []
+    for panel in panels:
+        for view in views[:1] if panel.shared else views:
+            seeks += drawer(panel)(page, next(cells), view)
+    return seeks
+
+
+def build(recording: Recording, spec: Spec) -> Scene:
+    dataset = recording.dataset
+    title = wording.title(recording) if spec.title is None else spec.title
+    subtitle, legend_names = wording.subtitle(recording), wording.legend_names(recording)
+    columns = [*dataset.features, dataset.target, *dataset.classes] if dataset else []
+    page = Page(spec.size, spec.theme, spec.font, [title, *subtitle, *legend_names.values(), *columns])
+    tracks = make_tracks(recording, page.theme)
+    by_rows = recording.clock == "samples"
+
+    add_header(page, title, subtitle)
+    if len(tracks) == 1:
+        seeks = add_run_readout(page, tracks[0], len(dataset.y) if dataset else 0)
+    else:
+        seeks = [add_legend(page, tracks, legend_names, by_rows)]
+    if spec.explain:
+        seeks.append(add_rule(page, tracks))
+    page.take_bottom(2)
+    seeks += _add_panels(page, recording, tracks, spec)
+    unit = "rows seen" if by_rows else "step"
+    return Scene(
+        page, title, seeks, descent_timeline(recording, spec), spec.fps, lambda at: f"{unit} {at.tick}"
+    )

@@ -1,0 +1,1 @@
+"""What is minimised: a model's loss on data, or a surface."""

@@ -1,0 +1,67 @@
+"""Typed maths to a function of arrays. The text is parsed here and never run as Python.
+
+It passes through `spelling`, `tokens` and `parser` to a `tree`, which `evaluation` and `typesetting` read.
+"""
+
+from dataclasses import dataclass
+
+from gdanim.errors import UsageError
+from gdanim.phrases import listing, quoted
+from gdanim.problems.formula.evaluation import Term, as_function
+from gdanim.problems.formula.parser import Parser
+from gdanim.problems.formula.spelling import respell, split_head
+from gdanim.problems.formula.tokens import declared_variables, tokens_of
+from gdanim.problems.formula.tree import Node, Variable, X, Y, variables_in
+from gdanim.problems.formula.typesetting import typeset
+from gdanim.spec import limits
+
+__all__ = ["Formula", "Term", "parse_formula"]
+
+
+@dataclass(frozen=True)
+class Formula:
+    name: str
+    variables: tuple[str, ...]
+    function: Term  # of the first variable and the last
+    tree: Node
+
+    @property
+    def expression(self) -> str:
+        return typeset(self.tree)
+
+    @property
+    def caption(self) -> str:
+        return f"{self.name}({', '.join(self.variables)}) = {self.expression}"
+
+
+def parse_formula(text: str) -> Formula:
+    limits.FORMULA_LENGTH.check(len(text), "Shorten it.")
+    name, arguments, body = split_head(respell(text))
+    declared = declared_variables(arguments)
+    tree = Parser(text, tokens_of(body, declared)).formula()
+    variables = _in_order(text, variables_in(tree), declared)
+    return Formula(name, tuple(map(str, variables)), as_function(tree, variables[0]), tree)
+
+
+def _in_order(text: str, used: set[Variable], declared: list[Variable]) -> list[Variable]:
+    if not used:
+        raise UsageError(f"The formula {quoted(text)} has no variable, so there is nothing to descend.")
+    # In J(θ) = θ₀² + θ₁², the one argument stands for the whole vector.
+    is_vector = len(declared) == 1 and all(Variable(each.letter) == declared[0] for each in used)
+    if declared and not is_vector:
+        variables = declared
+    elif used == {Y} and not declared:
+        variables = [X, Y]
+    else:
+        variables = sorted(used)
+    if strays := sorted(used - set(variables)):
+        raise UsageError(
+            f"The formula uses {strays[0]}, but is a function of {listing(map(str, declared))} only. "
+            f"Put a number in place of {strays[0]}, or name it before the '='."
+        )
+    if len(variables) > 2:
+        raise UsageError(
+            f"The formula has {len(variables)} variables ({listing(map(str, variables))}), "
+            "and a surface has one or two. Put numbers in place of the rest."
+        )
+    return variables

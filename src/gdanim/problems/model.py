@@ -1,0 +1,42 @@
+"""Which model a run trains."""
+
+from dataclasses import dataclass
+
+from gdanim.dataset import Dataset
+from gdanim.errors import UsageError
+from gdanim.spec.settings import Spec
+
+TITLES = {"linear": "Linear regression", "logistic": "Logistic regression", "softmax": "Softmax regression"}
+
+
+@dataclass(frozen=True)
+class Model:
+    """Runs with equal Models share a problem."""
+
+    model: str
+    hidden: tuple[int, ...]
+    activation: str
+    degree: int
+    l2: float
+    l1: float
+    scale: bool
+
+    @property
+    def title(self) -> str:
+        return TITLES.get(self.model) or f"MLP {'×'.join(map(str, self.hidden))} {self.activation}"
+
+
+def choose_model(dataset: Dataset, spec: Spec) -> Model:
+    count = len(dataset.classes)
+    plainest = "linear" if count == 0 else "logistic" if count == 2 else "softmax"
+    name = spec.model or (dataset.model if spec.degree == 1 else None) or plainest
+    if name != "mlp" and (name == "linear") != (count == 0):
+        raise UsageError("Regression and classification cannot be compared. Give the runs one kind of model.")
+    if name == "logistic" and count > 2:
+        raise UsageError(
+            f"Logistic regression takes two classes, and {dataset.target} has {count}. "
+            f"Pick two, as in --classes {','.join(dataset.classes[:2])}, or use --model softmax."
+        )
+    scale = dataset.preset(name, spec.degree).scale if spec.scale is None else spec.scale
+    hidden, activation = (spec.hidden, spec.activation) if name == "mlp" else ((), "tanh")
+    return Model(name, hidden, activation, spec.degree, spec.l2, spec.l1, scale)

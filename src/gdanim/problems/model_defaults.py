@@ -1,0 +1,79 @@
+"""A model's starts, and first guesses at its rate and length."""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gdanim.arrays import Array, sample_rows
+from gdanim.optimisers import RateGuide
+
+if TYPE_CHECKING:
+    from gdanim.problems.model_loss import ModelLoss
+
+# Steps, by `Optimiser.rows`.
+LENGTHS = {"all": 150, "one": 600, "batch": 300}
+CURVED_LENGTHS = {"all": 1500, "one": 10_000, "batch": 2000}
+MOST_PRESET_STEPS = 30_000
+# The largest second derivative of each head's loss, and the rate that makes a watchable clip.
+CURVATURE = {"linear": 1.0, "logistic": 0.25, "softmax": 0.5}
+EASY_RATE = {"linear": 0.1, "logistic": 0.5, "softmax": 0.5}
+
+
+def starts(problem: "ModelLoss", count: int, seed: int) -> list[Array]:
+    network, random = problem.network, np.random.RandomState(seed)
+    if network.deep:
+        return [network.random_parameters(random) for _ in range(count)]
+    radius = 1.5 * (problem.y.std() if network.head == "linear" else 1.0)
+    others = random.randn(count - 1, problem.size) * network.is_weight
+    others *= radius / np.linalg.norm(others, axis=1, keepdims=True)
+    if len(problem.x) == 2 and network.head != "softmax":
+        # Evenly round a circle, so that a few starts already differ in every direction.
+        angles = 2 * np.pi * (np.arange(len(others)) + random.uniform(0.15, 0.35)) / max(1, len(others))
+        others[:, :2] = radius * np.c_[np.cos(angles), np.sin(angles)]
+    return [np.zeros(problem.size), *(others + 0.0)]  # adding zero turns −0 into 0
+
+
+def _sample_curvatures(problem: "ModelLoss") -> tuple[Array, Array]:
+    """Some rows, and the rising curvatures of the squared error on them, without the flat directions."""
+    x = problem.x[:, sample_rows(problem.rows, 2000)]
+    with_bias = np.vstack([x, np.ones(x.shape[1])])
+    curvatures = np.linalg.eigvalsh(with_bias @ with_bias.T / x.shape[1])
+    return x, curvatures[curvatures > 1e-9 * curvatures[-1]]
+
+
+def rate_guide(problem: "ModelLoss", batch_size: int) -> RateGuide:
+    if problem.preset.guide:
+        return problem.preset.guide
+    head, model = problem.network.head, problem.model
+    x, curvatures = _sample_curvatures(problem)
+    stiffness, calming = float(curvatures[-1]), 1.0
+    if batch_size < problem.rows:
+        stiffness += float(np.quantile(np.square(x).sum(0), 0.999)) / batch_size
+        calming = min(1.0, math.sqrt(batch_size / 25))
+    stable = 1 / (CURVATURE[head] * stiffness + model.l2)
+    # Large unscaled inputs turn a small move of a weight into a large change of the output.
+    leverage = 1.0 if model.scale else max(1.0, float(np.sqrt(np.square(x).mean())))
+    if problem.network.deep:
+        width = max(16, *model.hidden)
+        rate = (0.1 if head == "linear" else 0.3) * calming**1.5 * 16 / width
+        return RateGuide(min(rate, stable), 0.01 / leverage)
+    reach = float(np.sqrt(np.square(problem.y).mean())) if head == "linear" else 3.0
+    stride = 0.015 * reach / max(1, len(x) / 10) ** 0.5 / leverage
+    return RateGuide(min(EASY_RATE[head] * calming, stable), stride)
+
+
+def usual_steps(problem: "ModelLoss", kind: str, batch_size: int) -> int:
+    """`kind` is the optimiser's `rows`."""
+    if kind in problem.preset.epochs:
+        return min(MOST_PRESET_STEPS, problem.preset.epochs[kind] * math.ceil(problem.rows / batch_size))
+    if problem.network.deep or problem.model.degree > 1:
+        return CURVED_LENGTHS[kind]
+    if problem.network.head != "linear":
+        return LENGTHS[kind]
+    # Least squares has an end. Stop soon after the slowest direction reaches it.
+    x, curvatures = _sample_curvatures(problem)
+    has_flat_direction = np.linalg.matrix_rank(x) < len(x)  # there, only a penalty pulls
+    slowest = problem.model.l2 if has_flat_direction and problem.model.l2 else curvatures[0]
+    twenties = math.ceil(min(LENGTHS[kind], 0.3 / (slowest * rate_guide(problem, batch_size).rate)))
+    return min(LENGTHS[kind], twenties * (20 if kind == "all" else 40))

@@ -1,0 +1,148 @@
+"""One dense network serves every model: linear, logistic and softmax have no hidden layer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+
+from gdanim.arrays import Array, sigmoid, softmax
+
+Head = Literal["linear", "logistic", "softmax"]
+
+
+# Each activation, and its slope in terms of its own output.
+ACTIVATIONS: dict[str, tuple[Callable[[Array], Array], Callable[[Array], Array]]] = {
+    "tanh": (np.tanh, lambda a: 1 - a * a),
+    "relu": (lambda z: np.maximum(z, 0), lambda a: a > 0),
+    "sigmoid": (sigmoid, lambda a: a * (1 - a)),
+}
+
+
+@dataclass(frozen=True)
+class Network:
+    """Parameters are one flat vector: each layer's weights (outputs by inputs), then its biases.
+
+    Inputs come as features by rows, so that sums over classes run along whole rows of memory.
+    """
+
+    widths: tuple[int, ...]
+    head: Head
+    activation: str = "tanh"
+
+    @cached_property
+    def layers(self) -> list[tuple[slice, slice, tuple[int, int]]]:
+        layers, at = [], 0
+        for inputs, outputs in pairwise(self.widths):
+            end = at + inputs * outputs
+            layers.append((slice(at, end), slice(end, end + outputs), (outputs, inputs)))
+            at = end + outputs
+        return layers
+
+    @property
+    def size(self) -> int:
+        return int(self.layers[-1][1].stop)
+
+    @property
+    def deep(self) -> bool:
+        return len(self.widths) > 2
+
+    @property
+    def row_cost(self) -> float:
+        """Rough nanoseconds to score one row under one parameter vector."""
+        return (1 if self.head == "linear" else 4) * sum(self.widths[1:]) + self.size / 10
+
+    @cached_property
+    def is_weight(self) -> Array:
+        mask = np.zeros(self.size, bool)
+        for weights, _, _ in self.layers:
+            mask[weights] = True
+        return mask
+
+    def random_parameters(self, random: np.random.RandomState) -> Array:
+        """Weights of variance 1/inputs, and biases spread so that units do not all bend at the origin."""
+        theta = np.zeros(self.size)
+        for depth, (weights, biases, (outputs, inputs)) in enumerate(self.layers):
+            first = depth == 0
+            theta[weights] = random.randn(outputs * inputs) * (1.5 if first else 1) / np.sqrt(inputs)
+            theta[biases] = random.randn(outputs) if first else 0
+        return theta
+
+    def outputs(self, thetas: Array, x: Array) -> Array:
+        """Logits or predictions for many parameter vectors at once: (vectors, outputs, rows)."""
+        count = len(thetas)
+        z = x
+        for depth, (weights, biases, shape) in enumerate(self.layers):
+            if depth == 0:
+                z = (thetas[:, weights].reshape(-1, shape[1]) @ x).reshape(count, shape[0], -1)
+            else:
+                z = thetas[:, weights].reshape(count, *shape) @ ACTIVATIONS[self.activation][0](z)
+            z += thetas[:, biases, None]
+        return z
+
+    def gradient_sum(self, theta: Array, x: Array, wanted: Array) -> Array:
+        """The loss's gradient, summed over rows. For softmax, `wanted` is one-hot."""
+        activate, slope = ACTIVATIONS[self.activation]
+        inputs: list[Array] = []
+        matrices = []
+        z = x
+        for weights, biases, shape in self.layers:
+            inputs.append(activate(z) if inputs else x)
+            matrices.append(theta[weights].reshape(shape))
+            z = matrices[-1].dot(inputs[-1]) + theta[biases, None]
+        if self.head != "linear":
+            z = sigmoid(z) if self.head == "logistic" else softmax(z, 0)
+        delta = z - wanted  # the same for all three losses
+        gradient = np.empty(len(theta))
+        for weights, biases, _ in reversed(self.layers):
+            below, matrix = inputs.pop(), matrices.pop()
+            gradient[weights] = delta.dot(below.T).ravel()
+            gradient[biases] = np.add.reduce(delta, 1)
+            if inputs:
+                delta = matrix.T.dot(delta) * slope(below)
+        return gradient
+
+    def hessian_sum(self, theta: Array, x: Array, weights: Array) -> Array:
+        """The loss's second derivatives, summed over weighted rows. Not for hidden layers."""
+        z = self.outputs(theta[None], x)[0]
+        inputs = np.vstack([x, np.ones(x.shape[1])])
+        if self.head != "softmax":
+            p = sigmoid(z[0])
+            curvature = weights if self.head == "linear" else weights * p * (1 - p)
+            return np.asarray((inputs * curvature) @ inputs.T)
+        # Between classes k and l, the loss curves by p_k·(1 if k = l else 0) − p_k·p_l.
+        p = softmax(z, 0)
+        spread = np.vstack([(p[:, None] * x).reshape(-1, x.shape[1]), p])
+        hessian: Array = -(spread * weights) @ spread.T
+        for k, own in enumerate(p):
+            places = [*range(k * len(x), (k + 1) * len(x)), len(p) * len(x) + k]
+            hessian[np.ix_(places, places)] += (inputs * (weights * own)) @ inputs.T
+        return hessian
+
+    def row_scores(self, thetas: Array, x: Array, y: Array, loss_only: bool) -> dict[str, Array]:
+        """Loss, and for classifiers error and accuracy: (vectors, rows)."""
+        z = self.outputs(thetas, x)
+        if self.head == "linear":
+            return {"loss": np.square(z[:, 0] - y) / 2}
+        if self.head == "logistic":
+            against = z[:, 0] * (1.0 - 2 * y)  # the logit of the wrong class
+            losses = np.log1p(np.exp(-np.abs(against)))
+            losses += np.maximum(against, 0)
+        else:
+            z -= z.max(1, keepdims=True)
+            own = z[:, y, np.arange(len(y))]
+            losses = np.log(np.exp(z).sum(1)) - own
+        scores = {"loss": losses}
+        if loss_only:
+            return scores
+        if self.widths[-1] <= 2:
+            scores["error"] = 1 - np.exp(-losses)
+        if self.head == "logistic":
+            right = (z[:, 0] > 0) == (y > 0)
+        else:
+            tied = (z == 0).sum(1, dtype=np.uint8).max(1) > 1
+            right = own == 0
+            right[tied] = z[tied].argmax(1) == y  # slow, so kept for ties, which go to the first class
+        return scores | {"accuracy": right}

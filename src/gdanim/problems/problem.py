@@ -1,0 +1,63 @@
+"""A Problem: all that training may ask of the thing that it minimises."""
+
+from typing import Protocol
+
+from gdanim.arrays import Array
+from gdanim.optimisers import Optimiser
+from gdanim.problems.optimum import Optimum
+from gdanim.spec.settings import Spec
+
+
+class Problem(Protocol):
+    """Costs are rough nanoseconds. They are counted and never timed, so a command always gives one result."""
+
+    @property
+    def size(self) -> int:
+        """The number of parameters."""
+
+    @property
+    def rows(self) -> int:
+        """The number of training rows: 0 on a surface."""
+
+    @property
+    def cost(self) -> float:
+        """Of one loss."""
+
+    def step_cost(self, batch_size: int) -> float: ...
+
+    def gradient(self, theta: Array, rows: Array | None) -> Array: ...
+
+    def losses(self, thetas: Array) -> Array: ...
+
+    def figures(self, thetas: Array, most_rows: int | None = None) -> dict[str, Array]:
+        """The loss, and whatever else is measured."""
+
+    def parameters(self, thetas: Array) -> dict[str, Array]:
+        """As the CSV has them."""
+
+    def starts(self, spec: Spec) -> list[Array]: ...
+
+    def default_rate(self, optimiser: Optimiser, start: Array, batch_size: int) -> float: ...
+
+    def default_steps(self, optimiser: Optimiser, batch_size: int) -> int: ...
+
+    def relief(self, start: Array) -> float:
+        """How far the loss could fall from this start: the unit in which a rise is judged."""
+
+    @property
+    def goal(self) -> Optimum | None:
+        """What a default run should go on towards, if anything."""
+
+    @property
+    def description(self) -> tuple[str, str]:
+        """A labelled line for the summary."""
+
+    @property
+    def remedy(self) -> str:
+        """What to try when a run diverges."""
+
+    def describe(self, theta: Array) -> str:
+        """How good a point is, for the summary."""
+
+    def minimum_near(self, theta: Array) -> str | None:
+        """Which of several minima a point has reached. None where they are not known."""

@@ -1,0 +1,24 @@
+"""Least squares on any number of rows, for the cost of a few."""
+
+import numpy as np
+
+from gdanim.arrays import Array
+
+
+class Squares:
+    """With [X 1 y] = QR, the residuals of θ are as long as R·[θ, −1], and R is a small square."""
+
+    def __init__(self, x: Array, y: Array) -> None:
+        factor: Array = np.empty((0, len(x) + 2))
+        for first in range(0, len(y), 8192):
+            rows = slice(first, first + 8192)
+            block = np.vstack([x[:, rows], np.ones(len(y[rows])), y[rows]]).T
+            factor = np.asarray(np.linalg.qr(np.vstack([factor, block]), mode="r"))
+        factor /= np.sqrt(len(y))
+        self.inputs, self.target = factor[:, :-1], factor[:, -1]
+
+    def losses(self, thetas: Array) -> Array:
+        return np.asarray(np.square(thetas @ self.inputs.T - self.target).sum(1) / 2)
+
+    def gradient(self, theta: Array) -> Array:
+        return np.asarray((self.inputs @ theta - self.target) @ self.inputs)

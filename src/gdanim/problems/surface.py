@@ -1,0 +1,134 @@
+"""A Surface: a Problem given by a formula or a function of one or two variables."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from gdanim.arrays import Array
+from gdanim.optimisers import Optimiser, RateGuide
+from gdanim.phrases import point
+from gdanim.problems import surface_defaults
+from gdanim.problems.formula import Formula, Term, parse_formula
+from gdanim.spec.settings import Spec
+
+_NUDGE = 1e-100  # the complex step: nothing is subtracted, so it may be as small as we like
+_LONGEST_CAPTION = 45  # characters of a built-in formula
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    name: str
+    formula: str
+    window: tuple[float, ...]
+    start: tuple[float, ...] = ()
+    minima: tuple[tuple[float, ...], ...] = ()
+    guide: RateGuide | None = None
+    steps: int = 100
+    rates: Mapping[str, float] = field(default_factory=dict)  # where the guide does not suit an optimiser
+    fixed_window: bool = True  # otherwise the view grows to hold the paths
+    python_function: Term | None = None
+
+    rows = 0
+    cost = 1000.0
+    goal = None
+    remedy = "a lower --lr"
+
+    @cached_property
+    def _parsed(self) -> Formula:
+        return parse_formula(self.formula)
+
+    @cached_property
+    def function(self) -> Term:
+        return self.python_function or self._parsed.function
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        """Their names on the picture."""
+        return ("x", "y")[: self.size] if self.python_function else self._parsed.variables
+
+    @property
+    def caption(self) -> str:
+        """The formula as it was understood."""
+        if self.python_function:
+            return self.name
+        if not self.start:  # only a built-in one comes with a start, and a name
+            return self._parsed.caption
+        expression = self._parsed.expression
+        return f"{self.name} = {expression}" if len(expression) <= _LONGEST_CAPTION else self.name
+
+    @property
+    def size(self) -> int:
+        return len(self.window) // 2
+
+    @property
+    def bounds(self) -> Array:
+        """Low and high corners."""
+        return np.reshape(self.window, (-1, 2)).T.astype(float)
+
+    @cached_property
+    def _nudges(self) -> Array:
+        return np.eye(self.size) * _NUDGE * 1j
+
+    def gradient(self, theta: Array, rows: Array | None = None) -> Array:
+        if not np.isfinite(self.function(theta[0], theta[-1])):
+            return np.full(self.size, np.nan)  # complex numbers would carry on outside the domain
+        nudged = theta[:, None] + self._nudges
+        return np.asarray(self.function(nudged[0], nudged[-1]).imag / _NUDGE)
+
+    def losses(self, thetas: Array) -> Array:
+        return np.asarray(self.function(thetas[:, 0], thetas[:, -1]), float)
+
+    @cached_property
+    def scattered(self) -> Array:
+        low, high = self.bounds
+        return np.asarray(np.random.RandomState(0).uniform(low, high, (200, self.size)))
+
+    @cached_property
+    def typical_losses(self) -> Array:
+        values = self.losses(self.scattered)
+        return np.asarray(values[np.abs(values) < 1e300])
+
+    def relief(self, start: Array) -> float:
+        """How far the loss could fall near this start, whatever the window or an added constant."""
+        steps = np.linspace(-1, 1, 21) * max(1, np.abs(start).max())
+        nearby = start + np.stack(np.meshgrid(*[steps] * self.size), -1).reshape(-1, self.size)
+        losses = self.losses(nearby)
+        losses = losses[np.abs(losses) < 1e300]
+        fall, walls = self.losses(start[None])[0] - losses.min(), np.median(losses) - losses.min()
+        return float(max(fall, walls / 10))
+
+    def figures(self, thetas: Array, most_rows: int | None = None) -> dict[str, Array]:
+        return {"loss": self.losses(thetas)}
+
+    def parameters(self, thetas: Array) -> dict[str, Array]:
+        return dict(zip("xy", thetas.T, strict=False))
+
+    def step_cost(self, batch_size: int) -> float:
+        return 30 * self.cost
+
+    def starts(self, spec: Spec) -> list[Array]:
+        return surface_defaults.starts(self, spec)
+
+    def default_rate(self, optimiser: Optimiser, start: Array, batch_size: int) -> float:
+        return self.rates.get(optimiser.name) or optimiser.default_rate(
+            surface_defaults.rate_guide(self, start)
+        )
+
+    def default_steps(self, optimiser: Optimiser, batch_size: int) -> int:
+        return self.steps
+
+    @property
+    def description(self) -> tuple[str, str]:
+        return "surface", self.name
+
+    def describe(self, theta: Array) -> str:
+        return f"loss {self.losses(theta[None])[0]:.4g} at {point(theta)}"
+
+    def minimum_near(self, theta: Array) -> str | None:
+        reach = 0.03 * np.ptp(self.bounds, axis=0).max()
+        for minimum in self.minima:
+            if np.linalg.norm(theta - minimum) < reach:
+                return f"reached {point(minimum)}"
+        return "ended elsewhere" if self.minima else None

@@ -1,0 +1,93 @@
+"""A surface's starts, and a first guess at its rate."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gdanim.arrays import Array
+from gdanim.errors import UsageError
+from gdanim.optimisers import RateGuide
+from gdanim.phrases import quoted
+from gdanim.spec.settings import Spec, typed
+
+if TYPE_CHECKING:
+    from gdanim.problems.surface import Surface
+
+CORNERS = np.array([(-0.375, 0.3), (0.375, 0.3), (0.375, -0.3), (-0.375, -0.3)])  # shares of the window
+
+
+def _finite_beside(surface: "Surface", point: Array) -> Array:
+    """Whether there is a value just below the point, and just above it, along each axis."""
+    offsets = np.diag(np.ptp(surface.bounds, axis=0)) * 1e-7
+    return np.isfinite([surface.losses(point - offsets), surface.losses(point + offsets)])
+
+
+def _can_start_at(surface: "Surface", point: Array) -> bool:
+    if not _finite_beside(surface, point).any(axis=0).all():
+        return False  # x^x has a value at -3, but none near it, and so no slope
+    # At a cusp such as sqrt(0), the complex step gives a huge slope for an infinite one.
+    return bool(
+        abs(surface.losses(point[None])[0]) < 1e100 and (np.abs(surface.gradient(point)) < 1e45).all()
+    )
+
+
+def _some_start(surface: "Surface") -> Array:
+    """A point inside the domain and off its edge, with a slope to go down if any has one."""
+    low, high = surface.bounds
+    offsets = (high - low) * CORNERS[:, : surface.size]
+    # A narrow well lies in a plain, so the same places are tried nearer the middle.
+    usual = np.round((low + high) / 2 + np.vstack([offsets, 0.6 * offsets, 0.35 * offsets]), 12)
+    too_flat: list[Array] = []
+    for point in (*usual, *surface.scattered):
+        if _finite_beside(surface, point).all() and _can_start_at(surface, point):
+            depth = surface.losses(point[None])[0] - surface.typical_losses.min(initial=np.inf)
+            if np.abs(surface.gradient(point)) @ (high - low) > max(0, 0.5 * depth):
+                return np.asarray(point)
+            too_flat.append(point)
+    if too_flat:
+        return too_flat[0]
+    raise UsageError(
+        f"{quoted(surface.name)} overflows or is undefined wherever it was tried. "
+        "Check the formula, or give a --start inside its domain."
+    )
+
+
+def starts(surface: "Surface", spec: Spec) -> list[Array]:
+    """The chosen start, then others round the window."""
+    first = np.array(spec.start or surface.start or _some_start(surface), float)
+    if len(first) != surface.size:
+        raise UsageError(f"--start needs {'X alone' if surface.size == 1 else 'X,Y'} on {surface.name}.")
+    if not _can_start_at(surface, first):
+        raise UsageError(
+            f"{quoted(surface.name)} has no finite value and slope at {typed(tuple(first.tolist()))}. "
+            "Choose a --start inside its domain."
+        )
+    low, high = surface.bounds
+    random = np.random.RandomState(spec.seed)
+    turns = (np.arange(spec.starts - 1) + random.rand()) / max(1, spec.starts - 1)
+    if surface.size == 2:
+        ring = np.c_[np.cos(2 * np.pi * turns), np.sin(2 * np.pi * turns)]
+        offsets = ring * random.uniform(0.2, 0.45, (len(turns), 1))
+    else:
+        offsets = turns[:, None] - 0.5
+    spread = (low + high) / 2 + offsets * (high - low)
+    spare = (point for point in surface.scattered if _can_start_at(surface, point))
+    return [first, *(point if _can_start_at(surface, point) else next(spare, first) for point in spread)]
+
+
+def rate_guide(surface: "Surface", start: Array) -> RateGuide:
+    """For a formula, the rate is half the largest at which a trial descent only goes down."""
+    if surface.guide:
+        return surface.guide
+    span = float(np.ptp(surface.bounds, axis=0).mean())
+    slope = float(np.linalg.norm(surface.gradient(start))) or 1.0
+    rate = min(1.0, 0.4 * span / slope) if slope > 0.1 else 0.1 * span / slope
+    for _ in range(12):
+        path = [start]
+        for _ in range(40):
+            path.append(path[-1] - rate * surface.gradient(path[-1]))
+        losses = surface.losses(np.array(path))
+        if np.isfinite(losses[:10]).all() and not (np.diff(losses) > 1e-9 * abs(losses[0])).any():
+            break
+        rate /= 2
+    return RateGuide(min(rate / 2, 0.1 * span / slope), span / 80)

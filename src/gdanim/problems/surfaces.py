@@ -1,0 +1,77 @@
+"""The built-in surfaces, and the choice of one or of the user's own. A new one is a row of SURFACES."""
+
+import re
+from dataclasses import replace
+
+from gdanim.arrays import Array
+from gdanim.errors import UsageError
+from gdanim.optimisers import RateGuide
+from gdanim.phrases import quoted, suggestion
+from gdanim.problems.formula import parse_formula
+from gdanim.problems.python_function import name_of, pointwise
+from gdanim.problems.surface import Surface
+from gdanim.spec.settings import Spec
+
+_HIMMELBLAU = ((3, 2), (-2.805118, 3.131313), (-3.779310, -3.283186), (3.584428, -1.848127))
+_RASTRIGIN = "20 + x^2 + y^2 - 10cos(2 pi x) - 10cos(2 pi y)"
+_ACKLEY = "20 + e - 20exp(-0.2sqrt((x^2 + y^2)/2)) - exp((cos(2 pi x) + cos(2 pi y))/2)"
+_BEALE = "(1.5 - x + xy)^2 + (2.25 - x + xy^2)^2 + (2.625 - x + xy^3)^2"
+_ORIGIN = ((0, 0),)
+
+# fmt: off
+SURFACES = {surface.name: surface for surface in (
+    Surface("parabola", "x^2", (-5, 5), (-4,), ((0,),), RateGuide(0.1, 0.3), 40),
+    Surface("bowl", "x^2 + y^2", (-6, 6, -4, 4), (-5, 3), _ORIGIN, RateGuide(0.05, 0.2), 60),
+    Surface("ravine", "0.1x^2 + 2y^2", (-6, 3, -3, 3), (-5, -2), _ORIGIN, RateGuide(0.4, 0.2), 60),
+    Surface("saddle", "x^2 - y^2", (-4.5, 4.5, -3, 3), (-4, 0.01), (), RateGuide(0.04, 0.04), 70,
+            {"adadelta": 1.5}),
+    Surface("rosenbrock", "(1 - x)^2 + 100(y - x^2)^2", (-2, 2, -0.8, 2.2), (-1.2, 1), ((1, 1),),
+            RateGuide(0.001, 0.02), 2000),
+    Surface("beale", _BEALE, (-1, 4.4, -1.6, 2), (1, 1.5), ((3, 0.5),), RateGuide(0.01, 0.05), 300),
+    Surface("himmelblau", "(x^2 + y - 11)^2 + (x + y^2 - 7)^2", (-6, 6, -5, 5), (-0.5, -0.5), _HIMMELBLAU,
+            RateGuide(0.005, 0.1), 100),
+    Surface("rastrigin", _RASTRIGIN, (-3, 3, -2, 2), (-2.45, 1.42), _ORIGIN, RateGuide(0.001, 0.02), 80),
+    Surface("ackley", _ACKLEY, (-4.5, 4.5, -3, 3), (-2.55, 1.6), _ORIGIN, RateGuide(0.02, 0.05), 100),
+)}
+# fmt: on
+
+
+def _typed_surface(text: str, spec: Spec) -> Surface:
+    try:
+        size = len(parse_formula(text).variables)
+    except UsageError:
+        if not re.fullmatch("[A-Za-z]{3,}", text.strip()):
+            raise
+        raise UsageError(
+            f"There is no surface {quoted(text)}.{suggestion(text.strip(), SURFACES)} "
+            f"Give a formula, or one of {', '.join(SURFACES)}."
+        ) from None
+    reach = max(4.0, *(1.2 * abs(value) for value in spec.start or (0,)))
+    return Surface(" ".join(text.split()), text, (-reach, reach) * size, fixed_window=False)
+
+
+def choose_surface(spec: Spec, replayed_start: Array | None = None) -> Surface:
+    given = spec.surface
+    if callable(given):
+        if replayed_start is None:
+            raise UsageError("A Python function can only be replayed. To descend it, write it as a formula.")
+        function, window = pointwise(given, replayed_start), (-4, 4) * len(replayed_start)
+        surface = Surface(name_of(given), "", window, fixed_window=False, python_function=function)
+    else:
+        surface = SURFACES.get(given.strip().lower()) or _typed_surface(given, spec)
+    if surface.size == 1 and spec.view == "3d":
+        spec.refuse_if_given(
+            ("view",), f"3d needs two variables, and {surface.name} has only {surface.variables[0]}"
+        )
+    if spec.window is None:
+        return surface
+    if len(spec.window) != len(surface.window):
+        raise UsageError(
+            f"--window needs {'X0,X1' if surface.size == 1 else 'X0,X1,Y0,Y1'} on {surface.name}."
+        )
+    surface = replace(surface, window=spec.window, fixed_window=True)
+    if not len(surface.typical_losses):
+        raise UsageError(
+            f"{quoted(surface.name)} has next to no finite values there. Choose another --window."
+        )
+    return surface

@@ -1,0 +1,116 @@
+"""A Recording: finished runs as the picture needs them, however they were made."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from gdanim.arrays import Array
+from gdanim.dataset import Dataset
+from gdanim.explanation import Explanation
+from gdanim.moment import Moment
+from gdanim.recording.fate import Fate, Outcome
+from gdanim.recording.plane import Plane
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    encode: Callable[[Array], Array]  # rows in the file's units to the model's inputs; done once
+    outputs: Callable[[Array, Array], Array]  # parameters and inputs to logits or predictions, by rows
+    row_cost: float  # rough nanoseconds
+    straight: bool  # one output, linear in the features
+    deep: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """What was minimised. Runs that share one share a landscape."""
+
+    caption: str  # the formula, or the kind of model
+    settings: Mapping[str, Any] = field(default_factory=dict)  # the model's, by their names in the Spec
+    variables: tuple[str, ...] = ()  # of a surface
+    predictor: Predictor | None = None
+
+
+class Look(NamedTuple):
+    colours: tuple[str, str]  # on the light and on the dark theme
+    marker: str
+
+
+class Found(NamedTuple):
+    """How many rows of a rare class each step gets right."""
+
+    name: str
+    counts: Array
+    total: int
+
+
+@dataclass(frozen=True, eq=False)
+class RecordedRun:
+    """One path. Each array has an entry for each step on show."""
+
+    label: str  # shared by all the starts of one run
+    name: str  # of its optimiser
+    title: str
+    look: Look
+    subject: Subject
+    settings: Mapping[str, Any]  # of its training, by their names in the Spec
+    length: int  # the steps that it was meant to take
+    steps: Array
+    times: Array  # on the clock
+    thetas: Array
+    figures: Mapping[str, Array]  # loss, and where they apply error, accuracy and test_loss
+    parameters: Mapping[str, Array]  # in the file's units
+    calm: int  # how many steps come before any trouble
+    in_bulk: Array  # the positions of the steps that a view should hold
+    fate: Fate | None = None
+    stopped_short: bool = False
+    verdict: str = ""  # either of those in words, with advice
+    epochs: Array | None = None
+    rates: Array | None = None  # where they vary
+    found: Found | None = None
+    batches: Mapping[int, Array] = field(default_factory=dict)  # the rows used, by step
+    explanations: Mapping[int, Explanation] = field(default_factory=dict)  # by step
+    noisy: bool = False  # a step sees only some of the rows
+
+    @property
+    def diverged(self) -> bool:
+        return self.fate is not None and self.fate.outcome is Outcome.DIVERGED
+
+    @property
+    def predictor(self) -> Predictor:
+        assert self.subject.predictor
+        return self.subject.predictor
+
+    def index(self, moment: Moment) -> int:
+        """The position of the step whose numbers show."""
+        return int(self.times.searchsorted(moment.tick, "right")) - 1
+
+    def step(self, moment: Moment) -> int:
+        return int(self.steps[self.index(moment)])
+
+    def moment_of(self, index: int) -> Moment:
+        return Moment(int(self.times[index]))
+
+    def predict(self, moment: Moment, inputs: Mapping[Predictor, Array]) -> Array:
+        """`inputs` holds the same rows as each model encodes them."""
+        own = inputs[self.predictor]
+        return self.predictor.outputs(self.thetas[self.index(moment)].astype(own.dtype), own).astype(float)
+
+    def has_met_fate(self, moment: Moment) -> bool:
+        return self.fate is not None and self.step(moment) >= min(self.fate.step, int(self.steps[-1]))
+
+    def has_stopped_short(self, moment: Moment) -> bool:
+        return self.stopped_short and moment.tick >= self.times[-1]
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    runs: tuple[RecordedRun, ...]
+    plane_of: Callable[[Subject], Plane]
+    clock: str = "steps"
+    dataset: Dataset | None = None
+    sampled_rows: int | None = None  # that the figures are measured on, if not all
+
+    @property
+    def subjects(self) -> list[Subject]:
+        return list(dict.fromkeys(run.subject for run in self.runs))

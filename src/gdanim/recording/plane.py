@@ -1,0 +1,28 @@
+"""A Plane: the two-dimensional view of a loss on which paths are drawn."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from gdanim.arrays import Array, between, grid_points
+from gdanim.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Plane:
+    bounds: Array  # low and high corners
+    project: Callable[[Array], Array]  # parameters to points
+    loss_at: Callable[[Array], Array]  # of points
+    resolution: int
+    labels: tuple[str, ...] = ()  # none where the axes have no meaning of their own
+    notes: tuple[str, ...] = ()
+    minima: Array = field(default_factory=lambda: np.empty((0, 2)))
+    valley: Array | None = None  # two points on a whole line of minima
+
+    def grid(self) -> tuple[Array, Array, Array]:
+        xs, ys = between(self.bounds, self.resolution).T
+        losses = self.loss_at(grid_points(xs, ys)).reshape(len(ys), len(xs))
+        if not (np.abs(losses) < 1e300).any():
+            raise UsageError("The loss has no finite value in this view. Choose another --window or --lr.")
+        return xs, ys, np.where(np.abs(losses) < 1e300, losses, np.nan)

@@ -1,0 +1,1 @@
+"""The ways to a Recording: training, replaying and sweeping a penalty."""

@@ -1,0 +1,133 @@
+"""A Job's runs, trained and put on one clock. One run is a comparison of one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from gdanim.arrays import Array
+from gdanim.dataset import Dataset
+from gdanim.problems.model import choose_model
+from gdanim.problems.model_loss import ModelLoss
+from gdanim.problems.problem import Problem
+from gdanim.problems.surfaces import choose_surface
+from gdanim.progress import Progress, no_progress
+from gdanim.recording.descent import Recording
+from gdanim.runs.defaults import plan_training, share_budget, share_length
+from gdanim.runs.descent import Training
+from gdanim.runs.recorder import record
+from gdanim.runs.result import Line
+from gdanim.runs.run import Run, train_run
+from gdanim.runs.summary import run_lines
+from gdanim.runs.table import table_notes, table_of
+from gdanim.runs.tuning import tune
+from gdanim.spec import limits
+from gdanim.spec.job import Job, RunSpec
+from gdanim.spec.settings import Spec
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    runs: tuple[Run, ...]
+    spec: Spec
+    clock: str = "steps"
+    dataset: Dataset | None = None
+    named: bool = True  # whether the table says which run a row belongs to
+
+    @property
+    def last_time(self) -> int:
+        return max(int(run.times(self.clock)[run.visible_count - 1]) for run in self.runs)
+
+    def keeping(self, times: Sequence[int | None]) -> "Comparison":
+        runs = tuple(run.keeping(_steps_at(times, run.training, self.clock)) for run in self.runs)
+        return replace(self, runs=runs, spec=replace(self.spec, at=tuple(times)))
+
+    def summary(self) -> list[Line]:
+        return run_lines(self.runs)
+
+    def table(self, progress: Progress = no_progress) -> dict[str, Array]:
+        return table_of(self.runs, self.named, progress)
+
+    def table_notes(self) -> list[Line]:
+        return table_notes(self.runs)
+
+    def recording(self) -> Recording:
+        return record(self.runs, self.spec, self.clock, self.dataset)
+
+
+def _steps_at(times: Sequence[int | None], training: Training | None, clock: str) -> list[int]:
+    known = [time for time in times if time is not None]
+    return list(map(training.steps_within, known)) if training and clock == "samples" else known
+
+
+def problems_of(job: Job, dataset: Dataset | None) -> list[Problem]:
+    if dataset is None:
+        return [choose_surface(job.spec)] * len(job.runs)
+    models = [choose_model(dataset, run.spec) for run in job.runs]
+    for run, model in zip(job.runs, models, strict=True):
+        for name in ("hidden", "activation"):
+            shared = name in job.spec.given and any(each.hidden for each in models)
+            if not model.hidden and not shared:
+                run.spec.refuse_if_given((name,), f"needs --model mlp, and the model here is {model.model}")
+    losses = {model: ModelLoss(dataset, model) for model in dict.fromkeys(models)}
+    return [losses[model] for model in models]
+
+
+def _check_size(job: Job, problems: list[Problem], trainings: list[Training]) -> None:
+    steps = work = parameters = 0
+    for run, problem, training in zip(job.runs, problems, trainings, strict=True):
+        steps += run.spec.starts * training.steps
+        work += run.spec.starts * training.steps * training.batch_size * problem.size
+        parameters += run.spec.starts * problem.size
+    shorter = "Lower --steps, --epochs or --starts."
+    limits.STEPS.check(steps, shorter)
+    limits.WORK.check(work, shorter)
+    limits.PARAMETERS.check(parameters, "Use a smaller model, or fewer runs or --starts.")
+
+
+def _from_each_start(
+    run: RunSpec, problem: Problem, starts: list[Array], clock: str, progress: Progress, training: Training
+) -> list[Run]:
+    done, total = 0, training.last_step * len(starts)
+
+    def advance(steps: int) -> None:
+        nonlocal done
+        done += steps
+        progress("Training", min(done, total), total)
+
+    return [
+        train_run(
+            run.label,
+            problem,
+            training,
+            start,
+            start_number=number if len(starts) > 1 else None,
+            also_keep=_steps_at(run.spec.at, training, clock),
+            explain=run.spec.explain,
+            advance=advance,
+        )
+        for number, start in enumerate(starts, 1)
+    ]
+
+
+def solve(job: Job, dataset: Dataset | None, progress: Progress) -> Comparison:
+    problems = problems_of(job, dataset)
+    starts = [problem.starts(run.spec) for run, problem in zip(job.runs, problems, strict=True)]
+    trainings = [
+        plan_training(run, problem, points[0])
+        for run, problem, points in zip(job.runs, problems, starts, strict=True)
+    ]
+    clock = "steps"
+    if dataset:
+        uneven = len({training.batch_size for training in trainings}) > 1
+        clock = job.spec.clock or ("samples" if uneven else "steps")
+    if len(trainings) > 1 and clock == "samples":
+        trainings = share_budget(job.runs, problems, trainings)
+    elif len(trainings) > 1:
+        trainings = share_length(job.runs, trainings)
+    _check_size(job, problems, trainings)
+
+    runs, share = [], 1 / sum(map(len, starts))
+    for run, problem, training, points in zip(job.runs, problems, trainings, starts, strict=True):
+        runs += tune(partial(_from_each_start, run, problem, points, clock, progress), run, training, share)
+    named = job.command.takes == "runs" or len(runs) > 1
+    return Comparison(tuple(runs), job.spec, clock, dataset, named)

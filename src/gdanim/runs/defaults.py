@@ -1,0 +1,70 @@
+"""The batch size, rate and length of a run where the user names none."""
+
+from dataclasses import replace
+
+from gdanim.arrays import Array
+from gdanim.problems.problem import Problem
+from gdanim.runs.descent import Training
+from gdanim.runs.tuning import BUDGET
+from gdanim.spec.job import RunSpec
+
+EXPLAINED_STEPS = 24  # two a second can still be read
+MOST_DEFAULT_STEPS = 30_000
+
+
+def _batch_size(run: RunSpec, rows: int) -> int:
+    usual = 32 if rows > 500 else min(10, max(2, rows // 4))
+    return min(rows, {"all": rows, "one": 1, "batch": run.spec.batch_size or usual}[run.optimiser.rows])
+
+
+def _affordable_steps(problem: Problem, batch_size: int) -> int:
+    return max(30, 10 * int(BUDGET / problem.step_cost(batch_size) / 10))
+
+
+def plan_training(run: RunSpec, problem: Problem, start: Array) -> Training:
+    spec, optimiser = run.spec, run.optimiser
+    hyper = {name: getattr(spec, name) for name in optimiser.options}
+    batch_size = _batch_size(run, problem.rows)
+    lr = spec.lr or problem.default_rate(optimiser, start, batch_size)
+    training = Training(
+        optimiser, hyper, lr, spec.schedule, 0, problem.rows, batch_size, spec.shuffle, spec.seed
+    )
+    if spec.steps:
+        return replace(training, steps=spec.steps)
+    if spec.epochs:
+        return replace(training, steps=spec.epochs * training.steps_per_epoch)
+    steps = min(problem.default_steps(optimiser, batch_size), _affordable_steps(problem, batch_size))
+    return replace(training, steps=min(steps, EXPLAINED_STEPS) if spec.explain else steps)
+
+
+def share_length(runs: tuple[RunSpec, ...], trainings: list[Training]) -> list[Training]:
+    """Runs with one batch size and no length of their own all go on as long as the longest would."""
+    pairs = list(zip(runs, trainings, strict=True))
+    free = sorted((each.steps, each.batch_size) for run, each in pairs if not run.has_length)
+    longest = {batch_size: steps for steps, batch_size in free}
+    return [each if run.has_length else replace(each, steps=longest[each.batch_size]) for run, each in pairs]
+
+
+def share_budget(
+    runs: tuple[RunSpec, ...], problems: list[Problem], trainings: list[Training]
+) -> list[Training]:
+    """Give every run that has no length of its own the same number of rows to see, if it can afford them."""
+    rows = trainings[0].rows
+    budgets = [int(training.samples_after(training.steps)) for training in trainings]
+    chosen = [budget for budget, run in zip(budgets, runs, strict=True) if run.has_length]
+    if chosen:
+        budget = max(chosen)
+    else:
+        ceiling = int(MOST_DEFAULT_STEPS / sum(1 / training.batch_size for training in trainings))
+        budget = min(sorted(budgets)[(len(budgets) - 1) // 2], ceiling)
+        if any(training.batch_size == rows for training in trainings):
+            budget = max(budget, 20 * rows)  # so that batch descent is seen to move
+        budget -= budget % rows if budget > rows else 0
+
+    shared = []
+    for run, problem, training in zip(runs, problems, trainings, strict=True):
+        steps = max(1, training.steps_within(budget))
+        if not chosen:
+            steps = min(steps, MOST_DEFAULT_STEPS // 3, _affordable_steps(problem, training.batch_size))
+        shared.append(training if run.has_length else replace(training, steps=steps))
+    return shared

@@ -1,0 +1,120 @@
+"""Runs to a Recording: choose the steps on show, and measure them."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from gdanim.analysis.subjects import plane_of, rare_class_found, subject_of
+from gdanim.arrays import Array, evenly_spaced
+from gdanim.dataset import Dataset
+from gdanim.optimisers import OPTIMISERS
+from gdanim.recording.descent import Look, RecordedRun, Recording, Subject
+from gdanim.recording.plane import Plane
+from gdanim.runs.run import Run
+from gdanim.spec.settings import Spec
+
+# Rough nanoseconds of scoring. Past the first, only about as many steps are scored as a clip has frames;
+# past the second, they are scored on a sample of the rows.
+QUICK, BEARABLE = 3e8, 4e9
+FEWEST_STEPS = 300
+
+
+def _on_show(runs: Sequence[Run], clock: str, stills: Sequence[int | None]) -> list[Array]:
+    """For each run, the positions of those of its kept steps that are scored."""
+    if sum(run.problem.cost * run.visible_count for run in runs) <= QUICK:
+        return [np.arange(run.visible_count) for run in runs]
+    wanted = [time for time in stills if time is not None]
+    positions = []
+    for run in runs:
+        for_stills = run.times(clock)[: run.visible_count].searchsorted(wanted, "right") - 1
+        positions.append(np.union1d(evenly_spaced(run.visible_count - 1, FEWEST_STEPS), for_stills))
+    return positions
+
+
+def _sampled_rows(runs: Sequence[Run], on_show: list[Array]) -> int | None:
+    excess = sum(run.problem.cost * len(shown) for run, shown in zip(runs, on_show, strict=True)) / BEARABLE
+    rows = runs[0].problem.rows
+    if excess <= 1 or rows <= 1000:
+        return None
+    return max(1000, int(float(f"{rows / excess / 4:.1g}")))
+
+
+def _name(run: Run) -> str:
+    return run.training.optimiser.name if run.training else run.label
+
+
+def _looks(runs: Sequence[Run]) -> dict[str, Look]:
+    """An optimiser has its own. Other paths borrow those of optimisers that are absent."""
+    names = list(dict.fromkeys(map(_name, runs)))
+    spare = (each for each in OPTIMISERS.values() if each.name not in map(str.lower, names))
+    owners = {name: OPTIMISERS.get(name.lower()) or next(spare) for name in names}
+    return {name: Look(owner.colours, owner.marker) for name, owner in owners.items()}
+
+
+def _settings(run: Run) -> dict[str, Any]:
+    training = run.training
+    if training is None:
+        return {}
+    settings: dict[str, Any] = {"lr": training.lr, **training.hyper}
+    if training.rows:
+        settings["batch_size"] = training.batch_size
+        if training.batch_size < training.rows:
+            settings["shuffle"] = training.shuffle
+    else:
+        settings["start"] = tuple(run.thetas[0].tolist())
+    return settings | {"schedule": training.schedule, "seed": training.seed}
+
+
+def _recorded(
+    run: Run, shown: Array, clock: str, subject: Subject, look: Look, rows: int | None
+) -> RecordedRun:
+    training, steps, thetas = run.training, run.steps[shown], run.thetas[shown]
+    epochs = rates = None
+    if training and training.rows:
+        epochs = training.samples_after(steps) / training.rows
+    if training and training.schedule != "constant":
+        rates = np.array([training.rate_at(max(1, step)) for step in steps])
+    return RecordedRun(
+        label=run.label,
+        name=_name(run),
+        title=training.optimiser.title if training else run.label,
+        look=look,
+        subject=subject,
+        settings=_settings(run),
+        length=run.length,
+        steps=steps,
+        times=run.times(clock)[shown],
+        thetas=thetas,
+        figures=run.problem.figures(thetas, rows),
+        parameters=run.problem.parameters(thetas),
+        calm=int(shown.searchsorted(run.calm_count)),
+        in_bulk=np.flatnonzero(np.isin(shown, run.in_bulk)),
+        fate=run.fate,
+        stopped_short=run.best_loss is not None,
+        verdict=run.verdict,
+        epochs=epochs,
+        rates=rates,
+        found=rare_class_found(run.problem, thetas),
+        batches=run.batches,
+        explanations=run.explanations,
+        noisy=training is not None and training.batch_size < training.rows,
+    )
+
+
+def record(runs: Sequence[Run], spec: Spec, clock: str, dataset: Dataset | None) -> Recording:
+    on_show = _on_show(runs, clock, spec.at)
+    rows, looks = _sampled_rows(runs, on_show), _looks(runs)
+    subjects = {problem: subject_of(problem) for problem in dict.fromkeys(run.problem for run in runs)}
+    recorded = tuple(
+        _recorded(run, shown, clock, subjects[run.problem], looks[_name(run)], rows)
+        for run, shown in zip(runs, on_show, strict=True)
+    )
+
+    @cache
+    def plane(subject: Subject) -> Plane:
+        problem = next(problem for problem, own in subjects.items() if own is subject)
+        return plane_of(problem, [run for run in recorded if run.subject is subject], recorded, spec)
+
+    return Recording(recorded, plane, clock, dataset, rows)

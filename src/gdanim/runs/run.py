@@ -1,0 +1,181 @@
+"""A Run: a bounded record of one descent, and how it ended."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from gdanim.arrays import Array, evenly_spaced
+from gdanim.explanation import Explanation
+from gdanim.problems.problem import Problem
+from gdanim.recording.fate import Fate, Outcome
+from gdanim.runs.descent import Training, descend
+from gdanim.runs.verdict import DIVERGED, judge
+
+KEPT_STEPS = 2000
+KEPT_NUMBERS = 4_000_000  # a large network keeps fewer steps
+MOST_RINGED = 256
+OVERFLOW = 1e100  # squares of anything below this are still finite
+OUT_OF_SIGHT = 1e6
+JUDGING_WORK = 2e7  # rough nanoseconds
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    label: str  # shared by all the starts of one run
+    problem: Problem
+    steps: Array
+    thetas: Array
+    training: Training | None = None  # None for a replayed path
+    start_number: int | None = None
+    batches: Mapping[int, Array] = field(default_factory=dict)  # by step
+    explanations: Mapping[int, Explanation] = field(default_factory=dict)  # likewise, for --explain
+    overflowed: bool = False
+    whole_path: Array | None = None  # every step of a replayed path
+    best_loss: float | None = None  # the optimum, where the run is known to have stopped short of it
+
+    def keeping(self, wanted: Collection[int]) -> "Run":
+        steps = np.union1d(self.steps, [step for step in wanted if step < self.steps[-1]]).astype(int)
+        if len(steps) == len(self.steps):
+            return self
+        if self.whole_path is not None:
+            return replace(self, steps=steps, thetas=self.whole_path[steps])
+        assert self.training
+        again = train_run(
+            self.label,
+            self.problem,
+            self.training,
+            self.thetas[0],
+            also_keep=wanted,
+            explain=bool(self.explanations),
+        )
+        return replace(again, start_number=self.start_number, best_loss=self.best_loss)
+
+    def thetas_at(self, steps: Array) -> Iterator[Array]:
+        """One at a time, as there may be more of them than could be kept."""
+        if np.isin(steps, self.steps).all():
+            yield from self.thetas[self.steps.searchsorted(steps)]
+            return
+        assert self.training
+        yield self.thetas[0]
+        wanted = set(steps.tolist())
+        descent = descend(self.problem, self.training, self.thetas[0], self.training.batches())
+        yield from (step.theta for step in islice(descent, int(steps[-1])) if step.number in wanted)
+
+    @property
+    def name(self) -> str:
+        return self.label if self.start_number is None else f"{self.label} start {self.start_number}"
+
+    @property
+    def length(self) -> int:
+        return self.training.last_step if self.training else int(self.steps[-1])
+
+    @property
+    def samples(self) -> Array:
+        assert self.training
+        return np.asarray(self.training.samples_after(self.steps))
+
+    def times(self, clock: str) -> Array:
+        return self.samples if clock == "samples" else self.steps
+
+    def _losses_within(self, work: float) -> tuple[Array, Array]:
+        """Positions among the kept steps, the first and last included, and their losses on all rows."""
+        affordable = max(1, int(work / self.problem.cost))
+        picked = evenly_spaced(len(self.steps) - 1, affordable)
+        return picked, self.problem.losses(self.thetas[picked])
+
+    @cached_property
+    def checks(self) -> tuple[Array, Array]:
+        """As many of the losses as are cheap, or more of them where something has gone wrong."""
+        picked, losses = self._losses_within(JUDGING_WORK)
+        if len(picked) < len(self.steps) and not (losses <= (1 + DIVERGED) * losses[0]).all():
+            return self._losses_within(50 * JUDGING_WORK)
+        return picked, losses
+
+    @cached_property
+    def rises(self) -> Array:
+        """The checked losses above the first, in units of how far the loss had to fall."""
+        _, losses = self.checks
+        return np.asarray((losses - losses[0]) / (self.problem.relief(self.thetas[0]) or 1.0))
+
+    @cached_property
+    def fate(self) -> Fate | None:
+        cut_short = Outcome.DIVERGED if self.problem.rows else Outcome.LEFT_DOMAIN
+        return judge(self.steps[self.checks[0]], self.rises, cut_short if self.overflowed else None)
+
+    @property
+    def calm_count(self) -> int:
+        """How many kept steps come before any trouble. Views are fitted to these."""
+        return max(1, int(np.searchsorted(self.steps, self.fate.step))) if self.fate else len(self.steps)
+
+    @cached_property
+    def in_bulk(self) -> Array:
+        """Which kept steps a view should hold: the calm ones, less any brief flight far from the rest."""
+        calm = self.thetas[: self.calm_count]
+        distances = np.linalg.norm(calm - np.median(calm, 0), axis=1)
+        usual = max(distances[0], distances[-1], np.sort(distances)[int(0.9 * (len(calm) - 1))])
+        return np.flatnonzero(distances <= 10 * usual) if usual else np.arange(len(calm))
+
+    @cached_property
+    def visible_count(self) -> int:
+        """How many kept steps are worth showing."""
+        if self.fate and (gone := np.abs(self.rises) > OUT_OF_SIGHT).any():
+            return int(self.checks[0][gone.argmax()]) + 1
+        return len(self.steps)
+
+    @property
+    def verdict(self) -> str:
+        """What is wrong with the ending, with a hint at what to do about it."""
+        if self.fate is None:
+            if self.best_loss:
+                return f"not converged: the loss can fall to {self.best_loss:.4g}"
+            return "" if self.best_loss is None else "not converged"
+        if self.training is None:
+            return str(self.fate)
+        if self.fate.outcome is Outcome.RAN_OFF:
+            return f"{self.fate}: the surface keeps falling"
+        return f"{self.fate}: try {self.problem.remedy}"
+
+
+def train_run(
+    label: str,
+    problem: Problem,
+    training: Training,
+    start: Array,
+    *,
+    start_number: int | None = None,
+    also_keep: Collection[int] = (),
+    explain: bool = False,
+    advance: Callable[[int], None] = lambda steps: None,
+) -> Run:
+    """Train, keeping evenly spaced steps. A run ends at its last step whose numbers are finite."""
+    last = training.last_step
+    vectors_per_step = 7 if explain else 1
+    most = min(KEPT_STEPS, KEPT_NUMBERS // (vectors_per_step * problem.size))
+    while True:
+        wanted = {*evenly_spaced(last, most).tolist(), *also_keep}
+        steps, thetas, batches, explanations = [0], [start], {}, {}
+        descent = descend(problem, training, start, training.batches(), wanted if explain else ())
+        for step in islice(descent, last):
+            if not np.abs(step.theta).max() < OVERFLOW:
+                reached = step.number - 1
+                break
+            if step.number in wanted:
+                advance(step.number - steps[-1])
+                steps.append(step.number)
+                thetas.append(step.theta)
+                if step.rows is not None and len(step.rows) <= MOST_RINGED:
+                    batches[step.number] = step.rows.copy()
+                if step.explanation:
+                    explanations[step.number] = step.explanation
+        else:
+            reached = last
+        if not problem.rows and reached == last and not np.isfinite(problem.losses(thetas[-1][None])[0]):
+            reached -= 1
+        if reached == last:
+            overflowed = last < training.last_step
+            kept = np.array(steps), np.array(thetas)
+            return Run(label, problem, *kept, training, start_number, batches, explanations, overflowed)
+        last = reached  # again, so that the steps kept are spread over the part that exists

@@ -1,0 +1,63 @@
+"""What was read and how each run ended, as labelled lines."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+
+from gdanim.dataset import Dataset
+from gdanim.phrases import counted, listing, point
+from gdanim.runs.result import Line
+from gdanim.runs.run import Run
+
+
+def data_lines(dataset: Dataset) -> list[Line]:
+    rows = counted(len(dataset.y), "row")
+    if len(dataset.test_y):
+        rows += f", and {len(dataset.test_y):,} held out"
+    kind = f"classes {listing(dataset.classes)}" if dataset.classes else "a quantity"
+    if len(dataset.classes) == 2:
+        kind = f"classes {dataset.classes[0]} (0) and {dataset.classes[1]} (1)"
+    return [
+        ("data", f"{dataset.name}: {rows}"),
+        ("features", listing(dataset.features, 12)),
+        ("target", f"{dataset.target}: {kind}"),
+        *(("note", note) for note in dataset.notes[:12]),
+    ]
+
+
+def _ending(run: Run) -> str:
+    if run.fate:
+        return run.verdict
+    figures = run.problem.describe(run.thetas[-1])
+    return f"{figures}; {run.verdict}" if run.verdict else figures
+
+
+def _destination(run: Run) -> str | None:
+    return run.fate.outcome.value if run.fate else run.problem.minimum_near(run.thetas[-1])
+
+
+def _starts_lines(starts: list[Run]) -> list[Line]:
+    run = starts[0]
+    length = f"{run.label}, {counted(run.length, 'step')}"
+    if run.training:
+        length += f" at rate {run.training.lr:g}"
+    if len(starts) == 1:
+        return [("result", f"{length}: {_ending(run)}")]
+    lines = [("result", length)]
+    for each in starts[:10]:
+        origin = "" if each.problem.rows else f"from {point(each.thetas[0])}: "
+        lines.append((f"start {each.start_number}", origin + _ending(each)))
+    ends = Counter(filter(None, map(_destination, starts)))
+    if ends:
+        lines.append(("starts", ", ".join(f"{count} {end}" for end, count in ends.items())))
+    return lines
+
+
+def run_lines(runs: Sequence[Run]) -> list[Line]:
+    lines = list(dict.fromkeys(run.problem.description for run in runs))
+    names = {run.training.optimiser.name for run in runs if run.training}
+    if not runs[0].problem.rows and names & {"sgd", "msgd"}:
+        lines.append(("note", "a surface has no rows to sample, so sgd and msgd take the same steps as gd"))
+    for _, starts in groupby(runs, lambda run: run.label):
+        lines += _starts_lines(list(starts))
+    return lines

@@ -1,0 +1,60 @@
+"""The numbers of runs, as the CSV has them. They are measured on all rows."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+import numpy as np
+
+from gdanim.arrays import Array, evenly_spaced
+from gdanim.progress import Progress
+from gdanim.runs.result import Line
+from gdanim.runs.run import KEPT_STEPS, Run
+
+TABLE_WORK = 5e9  # rough nanoseconds of scoring
+
+
+def _most_steps(runs: Sequence[Run]) -> int:
+    affordable = TABLE_WORK / sum(run.problem.cost for run in runs)
+    return int(np.clip(float(f"{affordable:.1g}"), 1, KEPT_STEPS))
+
+
+def _columns(run: Run, most: int, progress: Progress) -> dict[str, Array]:
+    problem, steps = run.problem, evenly_spaced(run.steps[-1], KEPT_STEPS)
+    steps = steps[evenly_spaced(len(steps) - 1, most)]
+    thetas, at_once = run.thetas_at(steps), int(np.clip(1e9 / problem.cost, 2, 250))
+    parts = []
+    for done in range(0, len(steps), at_once):
+        progress("Scoring", done, len(steps))
+        some = np.array(list(islice(thetas, at_once)))
+        parts.append(problem.figures(some) | problem.parameters(some))
+    measured = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    columns = {"step": steps, "loss": measured.pop("loss")}
+    if run.training and problem.rows:
+        samples = run.training.samples_after(steps)
+        columns |= {"epoch": samples / problem.rows, "samples": samples}
+    return columns | measured
+
+
+def table_of(runs: Sequence[Run], named: bool, progress: Progress) -> dict[str, Array]:
+    """One run above the other. A column that a run lacks is left empty."""
+    parts = [_columns(run, _most_steps(runs), progress) for run in runs]
+    lengths = [len(part["step"]) for part in parts]
+    widest_first = sorted(parts, key=len, reverse=True)
+    table = {}
+    for name in dict.fromkeys(name for part in widest_first for name in part):
+        pieces = [
+            part.get(name, np.full(length, np.nan)) for part, length in zip(parts, lengths, strict=True)
+        ]
+        table[name] = np.concatenate(pieces)
+    if named:
+        table["run"] = np.repeat([run.name for run in runs], lengths)
+    return table
+
+
+def table_notes(runs: Sequence[Run]) -> list[Line]:
+    most = _most_steps(runs)
+    if all(min(run.steps[-1], KEPT_STEPS) <= most for run in runs):
+        return []
+    return [
+        ("note", f"the CSV has {most + 1:,} evenly spaced steps of a run, as each is scored on every row")
+    ]

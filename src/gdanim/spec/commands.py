@@ -1,0 +1,86 @@
+"""The commands. A row gives a command its subcommand, its Python function, its batch key and its options."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Trait = Literal[
+    "data",  # it reads a table
+    "training",  # it runs optimisers
+    "surface",  # it shows paths on a surface
+    "penalty",  # it sweeps λ
+]
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    help: str
+    takes: Literal["an optimiser", "runs", "paths", "nothing"]  # before its options
+    traits: tuple[Trait, ...]  # each brings its options
+    solver: str  # the module of `runs` whose `solve` works it out
+    scene: str  # the module of `draw.scenes` whose `build` draws it
+    examples: tuple[str, ...] = ()
+    python_help: str = ""
+    data: str = "iris"  # the default
+    model: str | None = None  # where it has only one
+
+    @property
+    def in_shell(self) -> bool:
+        """Only a Python program has paths to give."""
+        return self.takes != "paths"
+
+
+_ROWS = (
+    Command(
+        "render",
+        "Animate one optimiser on data or on a surface.",
+        "an optimiser",
+        ("data", "training", "surface"),
+        solver="comparison",
+        scene="descent",
+        examples=(
+            "render {0} --out {0}.mp4",
+            "render {0} --data mine.csv --target kind",
+            "render {0} --surface beale --view 3d --out beale.gif",
+        ),
+        python_help='As in render("sgd", data=frame, target="kind"). `data` may also be a DataFrame, '
+        "a 2-D array whose last column is the target, or a pair (X, y).",
+    ),
+    Command(
+        "compare",
+        "Animate several runs in one picture.",
+        "runs",
+        ("data", "training", "surface"),
+        solver="comparison",
+        scene="descent",
+        examples=("compare gd sgd msgd", "compare gd:lr=0.05 gd:lr=0.4 gd:lr=0.6 --surface ravine"),
+        python_help='As in compare("gd", "adam:lr=0.05", surface="beale").',
+    ),
+    Command(
+        "ridge",
+        "Watch an L2 term make a collinear regression solvable.",
+        "nothing",
+        ("data", "penalty"),
+        solver="ridge",
+        scene="ridge",
+        examples=("ridge --lambda 0..10", "ridge --data longley"),
+        python_help="As in ridge(lambda_=(0, 10)).",
+        data="collinear",
+        model="linear",
+    ),
+    Command(
+        "replay",
+        "Animate paths that another library recorded.",
+        "paths",
+        ("surface",),
+        solver="replay",
+        scene="descent",
+        python_help='As in replay({"Lion": points}, surface="rosenbrock"). A path has one (x, y), or one x, '
+        "for each step. `surface` may also be a function f(x, y) or f(point).",
+    ),
+)
+COMMANDS = {command.name: command for command in _ROWS}
+
+
+def having(trait: Trait) -> tuple[str, ...]:
+    return tuple(command.name for command in _ROWS if trait in command.traits)

@@ -1,0 +1,27 @@
+"""The panels. A new one is a row here and a module of `draw.panels`, which is loaded only to draw it."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Panel:
+    name: str
+    scene: str
+    module: str  # its `draw(page, cell, view)` builds the marks, and returns what moves them
+    needs_data: bool = False
+    shared: bool = False  # one for all runs, where otherwise each problem gets its own
+    by_default: bool = True
+
+
+PANELS = (
+    Panel("data", "descent", "data", needs_data=True, shared=True),
+    Panel("landscape", "descent", "landscape"),
+    Panel("loss", "descent", "loss"),
+    Panel("landscape", "ridge", "valley"),
+    Panel("eigenvalues", "ridge", "eigenvalues"),
+    Panel("coefficients", "ridge", "coefficients"),
+)
+
+
+def panels_of(scene: str, has_data: bool = True) -> dict[str, Panel]:
+    return {each.name: each for each in PANELS if each.scene == scene and (has_data or not each.needs_data)}
