@@ -21,12 +21,20 @@ def _even_ticks(ticks: Array, spec: Spec) -> list[int]:
     return [*chosen, *chosen[-1:] * (spec.frame_count - moving)]
 
 
+def _orbiting(moments: Timeline, spec: Spec) -> Timeline:
+    if not spec.orbit:
+        return moments
+    moving = max(2, min(round(spec.duration * spec.fps), len(moments)))
+    return [moment._replace(turn=min(1, frame / (moving - 1))) for frame, moment in enumerate(moments)]
+
+
 def descent_timeline(recording: Recording, spec: Spec) -> Timeline:
     ticks = np.unique(np.concatenate([run.times for run in recording.runs]))
-    return [Moment(tick) for tick in _even_ticks(ticks, spec)]
+    return _orbiting([Moment(tick) for tick in _even_ticks(ticks, spec)], spec)
 
 
 def ridge_timeline(recording: RidgeRecording, spec: Spec) -> Timeline:
     last = len(recording.lambdas) - 1
     pause = round(OPENING_PAUSE * last) if recording.lambdas[0] == 0 else 0
-    return [Moment(max(0, tick - pause)) for tick in _even_ticks(np.arange(last + pause + 1), spec)]
+    ticks = _even_ticks(np.arange(last + pause + 1), spec)
+    return _orbiting([Moment(max(0, tick - pause)) for tick in ticks], spec)

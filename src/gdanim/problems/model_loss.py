@@ -154,9 +154,8 @@ class ModelLoss:
         """A built-in set's runs have the lengths that teach best, so only a user's table has one."""
         return None if self.dataset.built_in else self.optimum
 
-    def relief(self, start: Array) -> float:
-        """How far the loss could fall from this start."""
-        return float(self.losses(start[None])[0])
+    def relief(self, start: Array, loss: float) -> float:
+        return loss
 
     def figures(self, thetas: Array, most_rows: int | None = None) -> dict[str, Array]:
         """Loss, error, accuracy and test loss, where they apply: on all rows, or on a sample."""

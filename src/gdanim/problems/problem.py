@@ -41,8 +41,8 @@ class Problem(Protocol):
 
     def default_steps(self, optimiser: Optimiser, batch_size: int) -> int: ...
 
-    def relief(self, start: Array) -> float:
-        """How far the loss could fall from this start: the unit in which a rise is judged."""
+    def relief(self, start: Array, loss: float) -> float:
+        """How far the loss could fall from this start and its loss: the unit in which a rise is judged."""
 
     @property
     def goal(self) -> Optimum | None:

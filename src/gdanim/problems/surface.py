@@ -90,13 +90,13 @@ class Surface:
         values = self.losses(self.scattered)
         return np.asarray(values[np.abs(values) < 1e300])
 
-    def relief(self, start: Array) -> float:
+    def relief(self, start: Array, loss: float) -> float:
         """How far the loss could fall near this start, whatever the window or an added constant."""
         steps = np.linspace(-1, 1, 21) * max(1, np.abs(start).max())
         nearby = start + np.stack(np.meshgrid(*[steps] * self.size), -1).reshape(-1, self.size)
         losses = self.losses(nearby)
         losses = losses[np.abs(losses) < 1e300]
-        fall, walls = self.losses(start[None])[0] - losses.min(), np.median(losses) - losses.min()
+        fall, walls = loss - losses.min(), np.median(losses) - losses.min()
         return float(max(fall, walls / 10))
 
     def figures(self, thetas: Array, most_rows: int | None = None) -> dict[str, Array]:

@@ -88,13 +88,27 @@ class RecordedRun:
     def step(self, moment: Moment) -> int:
         return int(self.steps[self.index(moment)])
 
+    def between(self, moment: Moment) -> tuple[int, float]:
+        """That position, and the share of the way from it to the next."""
+        index = self.index(moment)
+        if index + 1 == len(self.times):
+            return index, 0.0
+        before, after = self.times[index : index + 2].tolist()
+        return index, (moment.time - before) / (after - before)
+
+    def glide(self, values: Array, moment: Moment) -> Array:
+        """Of values with an entry for each step: the one on the straight way between two steps."""
+        index, share = self.between(moment)
+        value: Array = values[index] + share * (values[index + 1] - values[index]) if share else values[index]
+        return value
+
     def moment_of(self, index: int) -> Moment:
         return Moment(int(self.times[index]))
 
     def predict(self, moment: Moment, inputs: Mapping[Predictor, Array]) -> Array:
         """`inputs` holds the same rows as each model encodes them."""
         own = inputs[self.predictor]
-        return self.predictor.outputs(self.thetas[self.index(moment)].astype(own.dtype), own).astype(float)
+        return self.predictor.outputs(self.glide(self.thetas, moment).astype(own.dtype), own).astype(float)
 
     def has_met_fate(self, moment: Moment) -> bool:
         return self.fate is not None and self.step(moment) >= min(self.fate.step, int(self.steps[-1]))

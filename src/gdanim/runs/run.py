@@ -98,7 +98,7 @@ class Run:
     def rises(self) -> Array:
         """The checked losses above the first, in units of how far the loss had to fall."""
         _, losses = self.checks
-        return np.asarray((losses - losses[0]) / (self.problem.relief(self.thetas[0]) or 1.0))
+        return np.asarray((losses - losses[0]) / (self.problem.relief(self.thetas[0], losses[0]) or 1.0))
 
     @cached_property
     def fate(self) -> Fate | None:

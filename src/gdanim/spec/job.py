@@ -98,6 +98,15 @@ def parse_run(text: object) -> tuple[Optimiser, dict[str, Any]]:
     return OPTIMISERS[name], parse_settings(options)
 
 
+def _with_implied_view(settings: dict[str, Any]) -> dict[str, Any]:
+    for name in ("camera", "orbit"):
+        if name in settings:
+            if settings.get("view") == "2d":
+                raise UsageError(f"{flag(name)} is for --view 3d.")
+            return settings | {"view": "3d"}
+    return settings
+
+
 def make_job(
     command: str,
     runs: Sequence[object],
@@ -106,8 +115,10 @@ def make_job(
 ) -> Job:
     """Every option must apply to some run. `defaults`, already parsed, are used only where they apply."""
     check_names(options, command)
-    asked = parse_settings(options)
+    asked = _with_implied_view(parse_settings(options))
     usable = {name: value for name, value in (defaults or {}).items() if name in settings_of(command)}
+    if "view" not in usable:
+        usable = _with_implied_view(usable)
     shared = overlay(usable, asked)
     limits.RUNS.check(len(runs), "Compare fewer.")
     if COMMANDS[command].takes == "runs" and not runs:

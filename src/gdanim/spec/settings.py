@@ -132,6 +132,14 @@ class Spec:
         "Picture", several(values.NAME, "panel names with commas between", "A,B", 8),
         f"Any of {', '.join(panels_of('descent'))}; for ridge, of {', '.join(panels_of('ridge'))}.")
     view: str = _declare("Picture", choice("2d", "3d"), "Contours, or a surface in relief.", "2d")
+    camera: tuple[float, float] | None = _declare(
+        "Picture", values.CAMERA, "Where a 3-D view is seen from, in degrees. Implies --view 3d.")
+    orbit: float = _declare(
+        "Picture", number(-3600, 3600), "Degrees that the camera turns during the motion. Implies --view 3d.", 0.0)
+    pace: str = _declare(
+        "Picture", choice("auto", "even"),
+        "auto gives time to what visibly changes; even gives every step, or row seen, the same time.", "auto",
+        commands=SURFACE)
     explain: bool = _declare(
         "Picture", values.SWITCH, "Show the rule with each step's numbers. Shortens the default run.", False,
         commands=FITTING)
@@ -140,6 +148,7 @@ class Spec:
         "Advance runs by updates or by rows seen. Default: samples when batch sizes differ.",
         commands=TRAINING)
     size: Size = _declare("Picture", values.SIZE, "The frame, in pixels.", Size(1280, 720))
+    text_size: float = _declare("Picture", number(0.5, 2), "Scale all text by this factor.", 1.0)
     theme: str = _declare("Picture", choice("light", "dark"), "The colours.", "light")
     title: str | None = _declare("Picture", values.TEXT, "The heading. An empty one leaves it out.")
     font: str | None = _declare("Picture", values.TEXT, "An installed font's name, or a font file.")

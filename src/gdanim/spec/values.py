@@ -125,7 +125,8 @@ def _byte_count(value: object) -> int:
     if match is None:
         raise ValueError
     digits, prefix, binary = match.groups()
-    count = _number(digits) * (1024 if binary else 1000) ** " kmg".index(prefix or " ")
+    power = {None: 0, "k": 1, "m": 2, "g": 3}[prefix]
+    count = _number(digits) * (1024 if binary else 1000) ** power
     _require(count >= 1)
     return int(round(count, 3))
 
@@ -139,6 +140,12 @@ def _point(value: object) -> tuple[float, ...]:
     point = _coordinates(value)
     _require(len(point) in (1, 2))
     return point
+
+
+def _camera(value: object) -> tuple[float, float]:
+    azimuth, elevation = _coordinates(value)
+    _require(abs(azimuth) <= 3600 and 5 <= elevation <= 90)
+    return azimuth, elevation
 
 
 def _window(value: object) -> tuple[float, ...]:
@@ -194,6 +201,9 @@ SIZE = Kind(
 )
 BYTES = Kind(_byte_count, "a file size such as 800KB or 2MB", "SIZE", "str | int")
 POINT = Kind(_point, "X,Y (or X alone in one dimension)", "X,Y", "str | float | Sequence[float]")
+CAMERA = Kind(
+    _camera, "AZIMUTH,ELEVATION in degrees, with an elevation from 5 to 90", "AZ,EL", "str | Sequence[float]"
+)
 WINDOW = Kind(
     _window,
     "X0,X1,Y0,Y1 (or X0,X1 in one dimension), each pair rising",

@@ -57,12 +57,14 @@ def _one_line(text: str) -> str:
 
 
 class Page:
-    def __init__(self, size: Size, theme: str, font: str | None, texts: Iterable[str]) -> None:
+    def __init__(
+        self, size: Size, theme: str, font: str | None, text_size: float, texts: Iterable[str]
+    ) -> None:
         """`texts` are those of the user's that the fonts must cover."""
         self.size = width, height = size
         # A point is a pixel at 1280x720. Small frames keep their text relatively larger, to stay legible.
         scale = math.sqrt(width * height / (1280 * 720))
-        self.scale = min(max(scale, scale**0.55), width / 560, height / 480)
+        self.scale = text_size * min(max(scale, scale**0.55), width / 560, height / 480)
         self.width, self.height = width / self.scale, height / self.scale
         self.theme = THEMES[theme]
         self.families, self.missing_glyphs = choose_fonts(texts, font)

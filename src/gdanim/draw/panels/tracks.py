@@ -8,6 +8,7 @@ import numpy as np
 
 from gdanim.draw.kit.marks import Dot
 from gdanim.draw.kit.theme import MARKERS, Theme, mix
+from gdanim.moment import Moment
 from gdanim.recording.descent import RecordedRun, Recording
 from gdanim.recording.plane import Plane
 from gdanim.spec.settings import Spec
@@ -29,6 +30,7 @@ class View:
     all_tracks: Sequence[Track]
     recording: Recording
     spec: Spec
+    moments: Sequence[Moment]  # of all the frames
 
     @property
     def plane(self) -> Plane:

@@ -13,7 +13,7 @@ from gdanim.draw.scenes.readout import add_run_readout
 from gdanim.recording.descent import Recording
 from gdanim.spec.panels import Panel, panels_of
 from gdanim.spec.settings import Spec
-from gdanim.timeline import descent_timeline
+from gdanim.timeline import Timeline, descent_timeline
 
 
 def _chosen_panels(recording: Recording, spec: Spec) -> list[Panel]:
@@ -32,10 +32,12 @@ def _chosen_panels(recording: Recording, spec: Spec) -> list[Panel]:
     return [panels[name] for name in names]
 
 
-def _add_panels(page: Page, recording: Recording, tracks: list[Track], spec: Spec) -> list[Seek]:
+def _add_panels(
+    page: Page, recording: Recording, tracks: list[Track], spec: Spec, timeline: Timeline
+) -> list[Seek]:
     subjects = recording.subjects
     views = [
-        View(name, [track for track in tracks if track.subject is subject], tracks, recording, spec)
+        View(name, [track for track in tracks if track.subject is subject], tracks, recording, spec, timeline)
         for subject, name in zip(subjects, wording.subject_names(subjects), strict=True)
     ]
     panels = _chosen_panels(recording, spec)
@@ -55,7 +57,9 @@ def build(recording: Recording, spec: Spec) -> Scene:
     title = wording.title(recording) if spec.title is None else spec.title
     subtitle, legend_names = wording.subtitle(recording), wording.legend_names(recording)
     columns = [*dataset.features, dataset.target, *dataset.classes] if dataset else []
-    page = Page(spec.size, spec.theme, spec.font, [title, *subtitle, *legend_names.values(), *columns])
+    page = Page(
+        spec.size, spec.theme, spec.font, spec.text_size, [title, *subtitle, *legend_names.values(), *columns]
+    )
     tracks = make_tracks(recording, page.theme)
     by_rows = recording.clock == "samples"
 
@@ -67,8 +71,7 @@ def build(recording: Recording, spec: Spec) -> Scene:
     if spec.explain:
         seeks.append(add_rule(page, tracks))
     page.take_bottom(2)
-    seeks += _add_panels(page, recording, tracks, spec)
+    timeline = descent_timeline(recording, spec)
+    seeks += _add_panels(page, recording, tracks, spec, timeline)
     unit = "rows seen" if by_rows else "step"
-    return Scene(
-        page, title, seeks, descent_timeline(recording, spec), spec.fps, lambda at: f"{unit} {at.tick}"
-    )
+    return Scene(page, title, seeks, timeline, spec.fps, lambda at: f"{unit} {at.tick}")

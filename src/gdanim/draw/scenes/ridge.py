@@ -54,7 +54,9 @@ def _fields(ridge: RidgeRecording) -> list[Field]:
 
 def build(ridge: RidgeRecording, spec: Spec) -> Scene:
     dataset = ridge.dataset
-    page = Page(spec.size, spec.theme, spec.font, [spec.title or "", dataset.name, *dataset.features])
+    page = Page(
+        spec.size, spec.theme, spec.font, spec.text_size, [spec.title or "", dataset.name, *dataset.features]
+    )
     title = "Ridge: an L2 term makes the regression solvable" if ridge.singular else "Ridge regression"
     title = title if spec.title is None else spec.title
     details = [dataset.name, counted(len(dataset.y), "row"), counted(len(dataset.features), "feature")]

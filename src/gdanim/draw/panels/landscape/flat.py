@@ -1,0 +1,38 @@
+"""The paths on a flat landscape."""
+
+import numpy as np
+
+from gdanim.arrays import between
+from gdanim.draw.kit.marks import Dot, Dots, Stroke
+from gdanim.draw.kit.page import Box, Page, Seek
+from gdanim.draw.kit.plot import Key
+from gdanim.draw.panels.landscape.arrows import add_arrows
+from gdanim.draw.panels.landscape.ground import ground_plot
+from gdanim.draw.panels.landscape.key import minimum_dot
+from gdanim.draw.panels.paths import add_heads, add_trails
+from gdanim.draw.panels.tracks import View, by_label
+
+
+def flat_panel(page: Page, cell: Box, title: str, view: View, key: Key) -> list[Seek]:
+    theme, tracks, plane = page.theme, view.tracks, view.plane
+    plot, place = ground_plot(page, cell, title, view, key)
+    if plane.valley is not None:
+        floor = between(plane.valley, 200)
+        page.still(Stroke(plot.space, theme.muted, 1.6, place(floor), dash=5))
+
+    paths = {track: place(plane.project(track.thetas)) for track in tracks}
+    for track, points in paths.items():
+        if track.fate and len(tracks) > 1:  # once gone, it would only scribble over the others
+            gone = np.isnan(plot.masked(points)[:, 0]) & (np.arange(len(points)) >= track.calm)
+            points[np.cumsum(gone) > 2] = np.nan
+    seeks = [add_trails(plot, paths, dotted=True)]
+    if len(plane.minima):
+        page.move(Dots(plot.space, minimum_dot(theme), np.vstack([place(at[None]) for at in plane.minima])))
+    for starts in by_label(tracks):
+        origins = plot.masked(np.array([paths[track][0] for track in starts]))
+        edge = starts[0].colour if len(starts) > 1 or len(tracks) == 1 else theme.ink
+        page.move(Dots(plot.loose_space, Dot("o", 9, theme.paper, edge, 1.6), origins))
+    seeks.append(add_heads(plot, paths))
+    if view.spec.explain:
+        seeks += [add_arrows(plot, starts[0], plane, place) for starts in by_label(tracks)]
+    return seeks
