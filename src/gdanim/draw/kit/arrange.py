@@ -39,7 +39,7 @@ def _favour_first(cells: list[Box], groups: int) -> list[Box]:
 
 def _merit(box: Box) -> float:
     """The logarithm of the area left inside the axes, not counting what makes it too wide or too tall."""
-    width, height = max(1, box.width - 70), max(1, box.height - 80)
+    width, height = max(1, box.width - 75), max(1, box.height - 90)
     merit = math.log(min(width, 3 * height) * min(height, 1.15 * width))
     return merit - 20 if min(width, height) < 50 else merit
 

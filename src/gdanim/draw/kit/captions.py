@@ -1,6 +1,9 @@
 """The text above and below the panels: title, readout and lines that change with time."""
 
+import math
+import textwrap
 from collections.abc import Callable, Sequence
+from itertools import chain
 
 from gdanim.draw.kit.page import BODY, SMALL, Page, Seek, wrap
 from gdanim.moment import Moment
@@ -10,34 +13,36 @@ Field = tuple[str, Sequence[str]]  # a label, and its reading at each position
 
 def add_header(page: Page, title: str, details: Sequence[str]) -> None:
     if title.strip():
-        size = 24.0 if page.compact else 29.0
+        size = 25.0 if page.compact else 29.0
         size = max(
-            0.7 * size,
+            BODY,
             min(size, 0.98 * size * page.free.width / max(1, page.measure(title, size, bold=True))),
         )
         box = page.take_top(size * 1.35)
         page.write(box.left, box.top + size, title, size, room=box.width, bold=True)
-    size = SMALL if page.compact else BODY
+    size = SMALL
     for line in page.paragraph("  ·  ".join(details), size, page.free.width, "  ·  "):
         box = page.take_top(size * 1.35)
         page.write(box.left, box.top + size, line, size, page.theme.muted)
-    page.take_top(6 if page.compact else 12)
+    page.take_top(6 if page.compact else 10)
 
 
 def add_readout(page: Page, fields: Sequence[Field], position: Callable[[Moment], int]) -> Seek:
-    for size in (BODY + 1, BODY, SMALL):
-        starts = [page.measure(label, size - 1) + 8 for label, _ in fields]
+    for size in (BODY, SMALL):
+        starts = [page.measure(label, size) + 8 for label, _ in fields]
         widths = [
             at + len(texts[0]) * page.advance(size) for at, (_, texts) in zip(starts, fields, strict=True)
         ]
-        places = wrap(widths, page.free.width, 1.3 * size)
+        places = wrap(widths, page.free.width, 1.1 * size)
         if places[-1][0] == 0:
             break
-    box = page.take_bottom((places[-1][0] + 1) * 1.45 * size + 8)
+    if max(widths) > page.free.width:
+        raise page.too_full()
+    box = page.take_bottom((places[-1][0] + 1) * 1.35 * size + 8)
     live_texts = []
     for (label, _), start, (row, x) in zip(fields, starts, places, strict=True):
-        y = box.top + 8 + size + row * 1.45 * size
-        page.write(box.left + x, y, label, size - 1, page.theme.muted)
+        y = box.top + 8 + size + row * 1.35 * size
+        page.write(box.left + x, y, label, size, page.theme.muted)
         live_texts.append(page.live_text(box.left + x + start, y, size))
 
     def seek(moment: Moment) -> None:
@@ -48,26 +53,45 @@ def add_readout(page: Page, fields: Sequence[Field], position: Callable[[Moment]
     return seek
 
 
+def characters_in_line(page: Page) -> int:
+    """How many characters `add_lines` can show before it has to wrap."""
+    return int(page.free.width // page.advance(SMALL))
+
+
+def _folded(line: str, rows: int, width: int) -> list[str]:
+    """Exactly so many rows, broken between words if that fits."""
+    if rows == 1:
+        return [line]
+    pieces = textwrap.wrap(line, width)
+    if len(pieces) > rows:
+        pieces = [line[first : first + width] for first in range(0, len(line), width)]
+    return pieces + [""] * (rows - len(pieces))
+
+
 def add_lines(
     page: Page,
     colours: Sequence[str],
-    longest: int,
+    longest: int | Sequence[int],
     lines: Callable[[Moment], Sequence[str]],
     headline: bool = False,
 ) -> Seek:
-    """Changing lines of at most `longest` characters, as large as the page's width allows."""
-    size = float(SMALL if page.compact else BODY) + (5 if headline else 0)
-    while size > 6 and longest * page.advance(size) > page.free.width:
-        size -= 0.5
-    height = len(colours) * 1.4 * size + 6
+    """Changing lines, which wrap if they must. `longest` counts characters, for them all or for each."""
+    lengths = [longest] * len(colours) if isinstance(longest, int) else longest
+    sizes = (BODY + 2, BODY) if headline else () if page.compact else (BODY,)
+    size = next((size for size in sizes if max(lengths) * page.advance(size) <= page.free.width), SMALL)
+    width = characters_in_line(page)
+    counts = [max(1, math.ceil(length / width)) for length in lengths]
+    row_colours = [colour for colour, count in zip(colours, counts, strict=True) for _ in range(count)]
+    height = len(row_colours) * 1.3 * size + 8
     box = page.take_top(height).inset(top=-10) if headline else page.take_bottom(height)
     live_texts = [
-        page.live_text(box.left, box.top + 6 + size + row * 1.4 * size, size, colour)
-        for row, colour in enumerate(colours)
+        page.live_text(box.left, box.top + 6 + size + row * 1.3 * size, size, colour)
+        for row, colour in enumerate(row_colours)
     ]
 
     def seek(moment: Moment) -> None:
-        for live, line in zip(live_texts, lines(moment), strict=True):
-            live.text = line
+        folded = [_folded(line, count, width) for line, count in zip(lines(moment), counts, strict=True)]
+        for live, row in zip(live_texts, chain.from_iterable(folded), strict=True):
+            live.text = row
 
     return seek

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -15,12 +16,13 @@ from gdanim.draw.kit.fonts import choose_fonts
 from gdanim.draw.kit.live_text import ADVANCE, LiveText
 from gdanim.draw.kit.marks import Dot, Dots, Mark, Space
 from gdanim.draw.kit.theme import THEMES
+from gdanim.errors import UsageError
 from gdanim.moment import Moment
 from gdanim.spec.values import Size
 
 Seek = Callable[[Moment], None]
 AnyMark = TypeVar("AnyMark", bound=Mark)
-BODY, SMALL = 17, 15
+BODY, SMALL = 20, 18  # the back row can read nothing below SMALL
 
 
 class Box(NamedTuple):
@@ -64,20 +66,30 @@ class Page:
         self.size = width, height = size
         # A point is a pixel at 1280x720. Small frames keep their text relatively larger, to stay legible.
         scale = math.sqrt(width * height / (1280 * 720))
-        self.scale = text_size * min(max(scale, scale**0.55), width / 560, height / 480)
+        scale = min(max(scale, scale**0.75), width / 660, height / 560)
+        # Layout grows with the text. Lines and markers are sized by the dpi, so they stay as they are.
+        self.text_size, self.scale = text_size, text_size * scale
         self.width, self.height = width / self.scale, height / self.scale
         self.theme = THEMES[theme]
         self.families, self.missing_glyphs = choose_fonts(texts, font)
-        dpi = 72 * self.scale
+        dpi = 72 * scale
         # The millionth keeps int(inches * dpi) from falling a pixel short.
         self.figure = Figure(((width + 1e-6) / dpi, (height + 1e-6) / dpi), dpi, facecolor=self.theme.paper)
         to_figure = Affine2D().scale(1 / self.width, -1 / self.height).translate(0, 1)
         self.space = Space(self.figure, to_figure + self.figure.transFigure)
-        self.compact = self.height < 620
-        margin = 18 if self.compact or self.width < 800 else 32
+        self.compact = self.height < 680
+        margin = 18 if self.compact or self.width < 900 else 26
         self.free = Box(0, 0, self.width, self.height).inset(margin, margin / 2, margin, margin / 2)
         self.moving: list[Mark] = []
         self._ruler = RendererAgg(1, 1, dpi)
+
+    def too_full(self) -> UsageError:
+        if self.text_size > 1:
+            return UsageError(
+                f"The picture does not fit with --text-size {self.text_size:g}. "
+                "Lower it, or show fewer --panels or runs."
+            )
+        return UsageError("The panels do not fit in this --size. Enlarge it, or show fewer --panels or runs.")
 
     def take_top(self, height: float) -> Box:
         box, self.free = self.free._replace(height=height), self.free.inset(top=height)
@@ -97,11 +109,12 @@ class Page:
         self.moving.append(mark)
         return self.still(mark)
 
-    def _font(self, size: float, bold: bool) -> FontProperties:
-        return FontProperties(family=self.families, size=size, weight="bold" if bold else "normal")
+    def font(self, size: float, bold: bool) -> FontProperties:
+        points = max(size, SMALL) * self.text_size
+        return FontProperties(family=self.families, size=points, weight="bold" if bold else "normal")
 
     def measure(self, text: str, size: float, bold: bool = False) -> float:
-        pixels = self._ruler.get_text_width_height_descent(_one_line(text), self._font(size, bold), False)[0]
+        pixels = self._ruler.get_text_width_height_descent(_one_line(text), self.font(size, bold), False)[0]
         return float(pixels / self.scale)
 
     def shorten(self, text: str, size: float, room: float, bold: bool = False) -> str:
@@ -144,7 +157,7 @@ class Page:
             y,
             _one_line(text) if room is None else self.shorten(text, size, room, bold),
             color=colour or self.theme.ink,
-            fontproperties=self._font(size, bold),
+            fontproperties=self.font(size, bold),
             horizontalalignment=align,  # type: ignore[arg-type]
             rotation=90 if upright else 0,
             rotation_mode="anchor",
@@ -156,11 +169,13 @@ class Page:
 
     def advance(self, size: float) -> float:
         """The width of one LiveText character, which is a whole number of pixels."""
-        return max(1, int(size * ADVANCE * self.scale + 0.3)) / self.scale
+        return max(1, math.ceil(max(size, SMALL) * ADVANCE * self.scale - 0.05)) / self.scale
 
     def live_text(self, x: float, y: float, size: float, colour: str | None = None) -> LiveText:
-        return self.move(LiveText(self.space, (x, y), self.advance(size), colour or self.theme.ink))
+        advance = self.advance(size) * self.text_size
+        return self.move(LiveText(self.space, (x, y), advance, colour or self.theme.ink))
 
     def swatch(self, x: float, y: float, dot: Dot) -> None:
         """A legend's marker, before text whose baseline is at `y`."""
-        self.still(Dots(self.space, dot, np.array([[x + 7, y - 5.5]])))
+        scaled = replace(dot, size=dot.size * self.text_size)
+        self.still(Dots(self.space, scaled, np.array([[x + 7, y - 6.5]])))

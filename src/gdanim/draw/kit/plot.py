@@ -10,10 +10,9 @@ from gdanim.arrays import Array
 from gdanim.draw.kit.digits import Ticks, linear_ticks
 from gdanim.draw.kit.marks import Dot, Space, Stroke, joined
 from gdanim.draw.kit.page import BODY, SMALL, Box, Page, wrap
-from gdanim.errors import UsageError
 
 Key = Sequence[tuple[Dot, str]]
-LINE = 20
+LINE = 23
 SMALLEST_AREA = 24
 
 
@@ -28,7 +27,7 @@ BARE = Axis(ticks=None)
 
 def _add_heading(page: Page, cell: Box, indent: float, title: str, key: Key) -> Box:
     """The key shares the title's line if it can. Returns what is left of the cell."""
-    room, size = cell.width - indent, BODY + 1 if cell.width > 330 else SMALL
+    room, size = cell.width - indent, BODY if cell.width > 330 else SMALL
     title = page.shorten(title, size, room)
     page.write(cell.left + indent, cell.top + 18, title, size)
     longest = room - 20 if len(key) < 3 else max(90, room / (2 if len(key) < 7 else 4) - 36)
@@ -46,11 +45,11 @@ def _add_heading(page: Page, cell: Box, indent: float, title: str, key: Key) -> 
         page.swatch(left + x, baseline + LINE * row, dot)
         page.write(left + x + 20, baseline + LINE * row, label, SMALL)
     key_rows = places[-1][0] + 1 if key and not beside else 0
-    return cell.inset(top=28 + LINE * key_rows)
+    return cell.inset(top=29 + LINE * key_rows)
 
 
 def _add_notes(page: Page, cell: Box, indent: float, notes: Sequence[str]) -> Box:
-    room, size = cell.width - indent, SMALL - 1
+    room, size = cell.width - indent, SMALL
     lines = [" · ".join(notes)] if notes else []
     if lines and page.measure(lines[0], size) > room:
         lines = [line for note in notes for line in page.paragraph(note, size, room)]
@@ -78,16 +77,14 @@ class Plot:
         """With `equal`, the area shrinks until a unit is as long across as it is up."""
         self.page, self.bounds, self.theme = page, bounds, page.theme
         (x0, y0), (x1, y1) = bounds
-        y_ticks = y.ticks(y0, y1, int(np.clip((cell.height - 70) // 42, 2, 7))) if y.ticks else []
-        tick_width = max((page.measure(label, SMALL - 1) for _, label in y_ticks), default=0)
+        y_ticks = y.ticks(y0, y1, int(np.clip((cell.height - 70) // 44, 2, 7))) if y.ticks else []
+        tick_width = max((page.measure(label, SMALL) for _, label in y_ticks), default=0)
         # Stacked panels line up, unless one has unusually long ticks or room is short.
-        indent = max(tick_width + (33 if y.label else 9), 58 if cell.width > 330 else 0)
+        indent = max(tick_width + (36 if y.label else 9), 62 if cell.width > 330 else 0)
         cell = _add_notes(page, _add_heading(page, cell, indent, title, key), indent, notes)
-        box = cell.inset(left=indent, right=8, bottom=(22 if x.ticks else 0) + (20 if x.label else 0))
+        box = cell.inset(left=indent, right=8, bottom=(25 if x.ticks else 0) + (22 if x.label else 0))
         if min(box.width, box.height) < SMALLEST_AREA:
-            raise UsageError(
-                "The panels do not fit in this --size. Enlarge it, or show fewer --panels or runs."
-            )
+            raise page.too_full()
         if equal:
             unit = min(box.width / (x1 - x0), box.height / (y1 - y0))
             across, down = (box.width - unit * (x1 - x0)) / 2, (box.height - unit * (y1 - y0)) / 2
@@ -114,11 +111,11 @@ class Plot:
             height = self._to_page.transform((0, place))[1]
             if not heights or heights[-1] - height >= SMALL + 2:
                 heights.append(height)
-                page.write(box.left - 8, height + 5, label, SMALL - 1, muted, align="right")
+                page.write(box.left - 8, height + 6.5, label, SMALL, muted, align="right")
         self._rules([[(box.left - 4, at), (box.left, at)] for at in heights], muted)
         self._rules([[(box.left, at), (box.right, at)] for at in heights if grid], self.theme.rule)
         if axis.label:
-            x, y = box.left - tick_width - 18, box.top + box.height / 2
+            x, y = box.left - tick_width - 19, box.top + box.height / 2
             page.write(x, y, axis.label, SMALL, muted, align="center", room=box.height + 30, upright=True)
 
     def _add_x_axis(self, axis: Axis) -> None:
@@ -126,16 +123,16 @@ class Plot:
         if axis.ticks:
             lines, taken = [[(box.left, box.bottom), (box.right, box.bottom)]], -np.inf
             for place, label in axis.ticks(
-                self.bounds[0, 0], self.bounds[1, 0], int(np.clip(box.width // 70, 2, 8))
+                self.bounds[0, 0], self.bounds[1, 0], int(np.clip(box.width // 76, 2, 8))
             ):
-                at, half = self._to_page.transform((place, 0))[0], page.measure(label, SMALL - 1) / 2
-                if at - half > taken + 8 and at + half < box.right + 24:
+                at, half = self._to_page.transform((place, 0))[0], page.measure(label, SMALL) / 2
+                if at - half > taken + 8 and at + half < box.right + 22:
                     taken = at + half
                     lines.append([(at, box.bottom), (at, box.bottom + 4)])
-                    page.write(at, box.bottom + 19, label, SMALL - 1, muted, align="center")
+                    page.write(at, box.bottom + 21, label, SMALL, muted, align="center")
             self._rules(lines, self.theme.tint(muted, 0.6))
         if axis.label:
-            x, y = box.left + box.width / 2, box.bottom + 38
+            x, y = box.left + box.width / 2, box.bottom + 42
             page.write(x, y, axis.label, SMALL, muted, align="center", room=box.width)
 
     def on_page(self, point: Array) -> Array:

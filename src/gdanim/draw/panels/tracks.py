@@ -1,6 +1,6 @@
 """Tracks: recorded runs with their colours, and the View of them that one panel is given."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -18,6 +18,7 @@ from gdanim.spec.settings import Spec
 class Track(RecordedRun):
     colour: str
     marker: str
+    short_name: str  # enough to tell it from the other runs
 
     def head(self, theme: Theme) -> Dot:
         return Dot(self.marker, 13, self.colour, theme.paper, 1.5)
@@ -58,8 +59,14 @@ def _styles(runs: Sequence[RecordedRun], theme: Theme) -> dict[str, tuple[str, s
     return styles
 
 
-def make_tracks(recording: Recording, theme: Theme) -> list[Track]:
+def make_tracks(recording: Recording, theme: Theme, short_names: Mapping[str, str]) -> list[Track]:
     styles = _styles(recording.runs, theme)
     return [
-        Track(**vars(run), colour=styles[run.label][0], marker=styles[run.label][1]) for run in recording.runs
+        Track(
+            **vars(run),
+            colour=styles[run.label][0],
+            marker=styles[run.label][1],
+            short_name=short_names[run.label],
+        )
+        for run in recording.runs
     ]

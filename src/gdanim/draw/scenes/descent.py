@@ -60,7 +60,7 @@ def build(recording: Recording, spec: Spec) -> Scene:
     page = Page(
         spec.size, spec.theme, spec.font, spec.text_size, [title, *subtitle, *legend_names.values(), *columns]
     )
-    tracks = make_tracks(recording, page.theme)
+    tracks = make_tracks(recording, page.theme, wording.short_names(recording))
     by_rows = recording.clock == "samples"
 
     add_header(page, title, subtitle)

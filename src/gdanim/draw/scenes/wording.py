@@ -19,7 +19,7 @@ PHRASES = {
     "beta2": "β₂ {:g}",
     "schedule": "{} schedule",
 }
-BRIEF_PHRASES = PHRASES | {"lr": "lr {:g}"}
+BRIEF_PHRASES = PHRASES | {"lr": "lr {:g}", "momentum": "β {:g}"}
 NEVER_IN_SUBTITLE = ("model", "scale", "seed", "shuffle")
 
 
@@ -59,7 +59,9 @@ def title(recording: Recording) -> str:
     names = list(dict.fromkeys(run.name for run in recording.runs))
     if len(names) == 1:
         return recording.runs[0].title
-    return " vs ".join(names) if len(names) <= 5 else f"{len(names)} optimisers compared"
+    if len(names) > 3:
+        return f"{len(names)} optimisers compared"
+    return " vs ".join(names)
 
 
 def subtitle(recording: Recording) -> list[str]:
@@ -82,34 +84,54 @@ def subtitle(recording: Recording) -> list[str]:
     return parts
 
 
+def _differences(recording: Recording, among: Sequence[RecordedRun]) -> dict[str, list[str]]:
+    """By label, the phrases that tell these runs apart."""
+    settings, runs = _settings_by_label(among), {run.label: run for run in among}
+    shared, rows = _shared(settings), _rows(recording)
+    phrases = {
+        label: [_phrase(name, value, rows, brief=True) for name, value in own.items() if name not in shared]
+        for label, own in settings.items()
+    }
+    if len({(runs[label].name, *own) for label, own in phrases.items()}) < len(phrases):
+        return {label: [*own, counted(runs[label].length, "step")] for label, own in phrases.items()}
+    return phrases
+
+
+def _distinct(names: dict[str, str]) -> dict[str, str]:
+    return names if len(set(names.values())) == len(names) else {label: label for label in names}
+
+
 def legend_names(recording: Recording) -> dict[str, str]:
     """By label. No two are alike."""
-    settings = _settings_by_label(recording.runs)
-    shared = _shared(settings)
-    runs = {run.label: run for run in recording.runs}
+    phrases = _differences(recording, recording.runs)
+    names = {}
+    for run in recording.runs:
+        own = ", ".join(phrases[run.label])
+        names[run.label] = f"{run.name} ({own})" if own else run.name
+    return _distinct(names)
 
-    def names(with_length: bool) -> dict[str, str]:
-        texts = {}
-        for label, own in settings.items():
-            differing = [name for name in own if name not in shared]
-            phrases = [_phrase(name, own[name], _rows(recording), brief=True) for name in differing]
-            if with_length:
-                phrases.append(f"steps {runs[label].length}")
-            texts[label] = f"{runs[label].name} ({', '.join(phrases)})" if phrases else runs[label].name
-        return texts
 
-    for texts in (names(with_length=False), names(with_length=True)):
-        if len(set(texts.values())) == len(texts):
-            return texts
-    return {label: label for label in settings}
+def short_names(recording: Recording) -> dict[str, str]:
+    """By label: the optimiser if that is enough, and otherwise what differs among its runs."""
+    optimisers = dict.fromkeys(run.name for run in recording.runs)
+    names = {}
+    for optimiser in optimisers:
+        own_runs = [run for run in recording.runs if run.name == optimiser]
+        for label, phrases in _differences(recording, own_runs).items():
+            if len(optimisers) > 1 or not phrases:
+                names[label] = " ".join([optimiser, *phrases])
+            else:
+                names[label] = ", ".join(phrases)
+    return _distinct(names)
 
 
 def subject_names(subjects: Sequence[Subject]) -> list[str]:
     """What tells each from the others."""
     varying = [name for name in subjects[0].settings if len({each.settings[name] for each in subjects}) > 1]
     return [
-        " ".join(
-            each.caption if name == "model" else f"{name}={typed(each.settings[name])}" for name in varying
+        ", ".join(
+            each.caption if name == "model" else _phrase(name, each.settings[name], 0, brief=True)
+            for name in varying
         )
         for each in subjects
     ]

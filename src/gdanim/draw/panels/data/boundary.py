@@ -49,7 +49,7 @@ def boundary_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sampl
     page.still(Fills(plot.space, [(Path(corners), theme.tint(theme.rule, 0.16))]))
     rows = grid_points(across.value(xs), up.value(ys))
     pins = Pins(xs, ys, piles.points) if resolution > 2 else None
-    seek = add_regions(plot, tracks, sample, xs, ys, rows, 2.6 if len(tracks) <= 5 else 1.8, pins)
+    seek = add_regions(plot, tracks, sample, xs, ys, rows, pins)
     across.mark_breaks(plot, 0)
     up.mark_breaks(plot, 1)
     for mark in piles.marks(plot, sized):

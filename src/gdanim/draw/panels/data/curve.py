@@ -30,7 +30,7 @@ def curve_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sample) 
     residuals = page.move(Stroke(plot.space, theme.tint(tracks[0].colour, 0.4), 1.2))
     for dot, rows in sample.layers():
         (page.move if len(anchors) else page.still)(Dots(plot.space, dot, points[rows]))
-    curves = [page.move(Stroke(plot.space, track.colour, 3 if len(tracks) <= 5 else 2)) for track in tracks]
+    curves = [page.move(Stroke(plot.space, track.colour, 3.5 if len(tracks) <= 5 else 3)) for track in tracks]
     reach = 1000 * np.ptp(bounds[:, 1])
 
     def seek(moment: Moment) -> None:

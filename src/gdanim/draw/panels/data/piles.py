@@ -48,9 +48,9 @@ class Piles:
 
     def _sizes(self, plot: Plot) -> Array:
         """Each pile's diameter. It grows with the root of its count, as far as there is room."""
-        size = self.sample.size
+        size, unit = self.sample.size, plot.page.text_size  # a unit of the page, in a marker's points
         spacing = np.median(_nearest(plot.on_page(self.points[self.counts > 0])))
-        room = max(1.7 * size, min(0.7 * spacing, 0.13 * min(plot.box.width, plot.box.height)))
+        room = max(1.7 * size, unit * min(0.7 * spacing, 0.13 * min(plot.box.width, plot.box.height)))
         growth = np.sqrt(np.maximum(self.counts, 1)) - 1
         sizes: Array = size + growth * min(size, (room - size) / (growth.max() or 1))
         if not (self.counts == 1).any():  # no plain dot sets the scale, so the piles may fill their room
@@ -58,14 +58,14 @@ class Piles:
         # A pie that lay over another would hide one side of it, and so one class.
         pies = np.unique(self.first[self.mixed])
         if len(pies):
-            centres = plot.on_page(self.points[pies])
+            centres = unit * plot.on_page(self.points[pies])
             sizes[pies] = np.minimum(np.maximum(sizes[pies], 1.4 * size), _nearest(centres)).clip(0.8 * size)
         return sizes
 
     def _pie(self, plot: Plot, first: int, size: float) -> tuple[list[tuple[Path, str]], list[Mark]]:
         """A wedge for each class, paler for test rows, and the class's marker where it fits."""
         sample, theme, rows = self.sample, plot.theme, self.first == first
-        centre, radius = plot.on_page(self.points[rows].mean(0)), size / 2
+        centre, radius = plot.on_page(self.points[rows].mean(0)), size / 2 / plot.page.text_size
         kinds, counts = np.unique(2 * sample.y[rows] + sample.is_test[rows], return_counts=True)
         shares = np.maximum(counts / counts.sum(), LEAST_SHARE)
         turns = np.append(0, shares.cumsum() / shares.sum())

@@ -47,13 +47,13 @@ def probability_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sa
 
     xs = np.union1d(across.nodes(200), points[:, 0])  # so no row can fall on the wrong side of an edge
     values = across.value(xs)[:, None]
-    seek_regions = add_regions(plot, tracks, sample, xs, bounds[:, 1], values, 1.4)
+    seek_regions = add_regions(plot, tracks, sample, xs, bounds[:, 1], values)
     across.mark_breaks(plot, 0)
     inputs = design_inputs(tracks, values)
     by_class = [sample.colour(label) for label in range(count)] if alone and count > 2 else None
     for mark in piles.marks(plot, sized):
         (page.move if alone else page.still)(mark)
-    width = 3 if len(tracks) <= 5 else 2
+    width = 3.5 if len(tracks) <= 5 else 3
     curves = [
         [page.move(Stroke(plot.space, colour, width)) for colour in by_class or [track.colour]]
         for track in tracks

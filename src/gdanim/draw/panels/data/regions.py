@@ -45,7 +45,6 @@ def add_regions(
     xs: Array,
     ys: Array,
     rows: Array,
-    width: float,
     pins: Pins | None = None,
 ) -> Seek:
     """Each run's boundary, and a lone run's shading. `rows` are the features at the grid's points.
@@ -65,7 +64,7 @@ def add_regions(
     classes = len(sample.dataset.classes)
     tints = [band_tints(theme, sample.colour(label)) for label in range(classes)]
     shading = page.move(Fills(plot.space))
-    lines = [page.move(Stroke(plot.space, theme.ink if alone else track.colour, width)) for track in tracks]
+    lines = [page.move(Stroke(plot.space, theme.ink if alone else track.colour, 3)) for track in tracks]
     edged = slice(1 if classes == 2 else 0, None)  # two classes share one boundary
 
     def seek(moment: Moment) -> None:

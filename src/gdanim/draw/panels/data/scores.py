@@ -66,10 +66,9 @@ def _in_lane(lane: Array | int, lanes: int, heights: Array) -> Array:
 
 
 def _lane_axis(page: Page, cell: Box, label: str, names: Sequence[str]) -> Axis:
-    room = min(130, cell.width / 4)
+    room = min(160, cell.width / 4)
     ticks = [
-        (1 - (lane + 0.5) / len(names), page.shorten(name, SMALL - 1, room))
-        for lane, name in enumerate(names)
+        (1 - (lane + 0.5) / len(names), page.shorten(name, SMALL, room)) for lane, name in enumerate(names)
     ]
     return Axis(label, lambda low, high, most: ticks[::-1])
 
@@ -106,7 +105,7 @@ def _add_backdrop(plot: Plot, scale: ScoreScale, colours: Sequence[str], lanes: 
     if lanes > 1:
         rules = np.array([[(-2, lane / lanes), (2, lane / lanes)] for lane in range(1, lanes)])
         page.still(Stroke(plot.space, theme.tint(theme.muted, 0.5), 1, joined(rules)))
-    page.still(Stroke(plot.space, theme.ink, 2.6, [(0, 0), (0, 1)]))
+    page.still(Stroke(plot.space, theme.ink, 3, [(0, 0), (0, 1)]))
 
 
 def _recoloured(dot: Dot, track: Track, hollow: bool) -> Dot:

@@ -9,6 +9,7 @@ from gdanim.draw.kit.plot import Key
 from gdanim.draw.panels.landscape.arrows import add_arrows
 from gdanim.draw.panels.landscape.ground import ground_plot
 from gdanim.draw.panels.landscape.key import minimum_dot
+from gdanim.draw.panels.names import add_names
 from gdanim.draw.panels.paths import add_heads, add_trails
 from gdanim.draw.panels.tracks import View, by_label
 
@@ -33,6 +34,7 @@ def flat_panel(page: Page, cell: Box, title: str, view: View, key: Key) -> list[
         edge = starts[0].colour if len(starts) > 1 or len(tracks) == 1 else theme.ink
         page.move(Dots(plot.loose_space, Dot("o", 9, theme.paper, edge, 1.6), origins))
     seeks.append(add_heads(plot, paths))
+    seeks += add_names(plot, view, lambda track, at: track.glide(paths[track], at), place(plane.minima))
     if view.spec.explain:
         seeks += [add_arrows(plot, starts[0], plane, place) for starts in by_label(tracks)]
     return seeks
