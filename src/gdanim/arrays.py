@@ -30,6 +30,12 @@ def evenly_spaced(last: int, most: int) -> Array:
     return np.unique(np.linspace(0, last, min(last, most) + 1).round().astype(int))
 
 
+def front_loaded(last: int, most: int) -> Array:
+    """Those, and a quarter as many again that crowd towards 0, where a run changes fastest."""
+    early = np.geomspace(10, last + 10, most // 4 + 1).round().astype(int) - 10
+    return np.union1d(evenly_spaced(last, most), early)
+
+
 def thinned(items: Array, most: int) -> Array:
     """Every nth item, so that at most `most` are left."""
     return items[:: max(1, -(-len(items) // most))]

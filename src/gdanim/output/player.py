@@ -15,8 +15,8 @@ def _source(video: bytes) -> str:
 
 
 def player_page(film: Film, video: bytes) -> str:
-    # One entry for each distinct frame, with the words that all labels share kept once: the page stays small.
-    stops = [(film.describe(moment), len(list(frames))) for moment, frames in groupby(film.moments)]
+    # One entry for each step, with the words that all labels share kept once: the page stays small.
+    stops = [(label, len(list(frames))) for label, frames in groupby(map(film.describe, film.moments))]
     prefix = stops[0][0].rpartition(" ")[0] + " "
     clip = {
         "fps": film.fps,

@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from gdanim.arrays import Array
 from gdanim.dataset import Dataset
@@ -76,6 +79,15 @@ class RecordedRun:
     def diverged(self) -> bool:
         return self.fate is not None and self.fate.outcome is Outcome.DIVERGED
 
+    @cached_property
+    def best_test(self) -> int | None:
+        """The position of the lowest test loss, if the test loss then clearly turns up."""
+        if "test_loss" not in self.figures or self.fate:
+            return None
+        losses = self.figures["test_loss"]
+        best = int(np.nanargmin(losses))
+        return best if best and losses[-1] > 1.05 * losses[best] else None
+
     @property
     def predictor(self) -> Predictor:
         assert self.subject.predictor
@@ -101,6 +113,13 @@ class RecordedRun:
         index, share = self.between(moment)
         value: Array = values[index] + share * (values[index + 1] - values[index]) if share else values[index]
         return value
+
+    def explained(self, moment: Moment) -> tuple[int, float]:
+        """The position of the step whose working shows, and its phase. A finished step's is 1."""
+        index, share = self.between(moment)
+        if index + 1 < len(self.times) and moment.phase:
+            return index + 1, moment.phase
+        return (index + 1 if share else index), 1.0
 
     def moment_of(self, index: int) -> Moment:
         return Moment(int(self.times[index]))

@@ -8,7 +8,7 @@ from gdanim.runs.descent import Training
 from gdanim.runs.tuning import BUDGET
 from gdanim.spec.job import RunSpec
 
-EXPLAINED_STEPS = 24  # two a second can still be read
+EXPLAINED_STEPS = 10
 MOST_DEFAULT_STEPS = 30_000
 
 
@@ -34,7 +34,9 @@ def plan_training(run: RunSpec, problem: Problem, start: Array) -> Training:
     if spec.epochs:
         return replace(training, steps=spec.epochs * training.steps_per_epoch)
     steps = min(problem.default_steps(optimiser, batch_size), _affordable_steps(problem, batch_size))
-    return replace(training, steps=min(steps, EXPLAINED_STEPS) if spec.explain else steps)
+    if spec.explain:
+        steps = min(steps, max(1, int(spec.duration / 1.5)) if spec.duration else EXPLAINED_STEPS)
+    return replace(training, steps=steps)
 
 
 def share_length(runs: tuple[RunSpec, ...], trainings: list[Training]) -> list[Training]:

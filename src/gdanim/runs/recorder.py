@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gdanim.analysis.subjects import plane_of, rare_class_found, subject_of
-from gdanim.arrays import Array, evenly_spaced
+from gdanim.arrays import Array, front_loaded
 from gdanim.dataset import Dataset
 from gdanim.optimisers import OPTIMISERS
 from gdanim.recording.descent import Look, RecordedRun, Recording, Subject
@@ -18,7 +18,7 @@ from gdanim.spec.settings import Spec
 # Rough nanoseconds of scoring. Past the first, only about as many steps are scored as a clip has frames;
 # past the second, they are scored on a sample of the rows.
 QUICK, BEARABLE = 3e8, 4e9
-FEWEST_STEPS = 300
+FEWEST_STEPS = 240
 
 
 def _on_show(runs: Sequence[Run], clock: str, stills: Sequence[int | None]) -> list[Array]:
@@ -29,7 +29,7 @@ def _on_show(runs: Sequence[Run], clock: str, stills: Sequence[int | None]) -> l
     positions = []
     for run in runs:
         for_stills = run.times(clock)[: run.visible_count].searchsorted(wanted, "right") - 1
-        positions.append(np.union1d(evenly_spaced(run.visible_count - 1, FEWEST_STEPS), for_stills))
+        positions.append(np.union1d(front_loaded(run.visible_count - 1, FEWEST_STEPS), for_stills))
     return positions
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gdanim.arrays import Array, evenly_spaced
+from gdanim.arrays import Array, front_loaded
 from gdanim.errors import UsageError
 from gdanim.phrases import quoted
 from gdanim.problems.python_function import plain_numbers
@@ -87,6 +87,6 @@ def solve(job: Job, dataset: None, progress: Progress) -> Comparison:
         if not usable[0]:
             raise UsageError(f"{surface.name} has no finite value where the path {quoted(name)} starts.")
         last = len(path) - 1 if usable.all() else int(usable.argmin()) - 1
-        steps = evenly_spaced(last, KEPT_STEPS)
+        steps = front_loaded(last, KEPT_STEPS)
         runs.append(Run(name, surface, steps, path[steps], overflowed=not usable.all(), whole_path=path))
     return Comparison(tuple(runs), spec).keeping(spec.at)

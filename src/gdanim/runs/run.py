@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from gdanim.arrays import Array, evenly_spaced
+from gdanim.arrays import Array, evenly_spaced, front_loaded
 from gdanim.explanation import Explanation
 from gdanim.problems.problem import Problem
 from gdanim.recording.fate import Fate, Outcome
@@ -150,12 +150,12 @@ def train_run(
     explain: bool = False,
     advance: Callable[[int], None] = lambda steps: None,
 ) -> Run:
-    """Train, keeping evenly spaced steps. A run ends at its last step whose numbers are finite."""
+    """Train, keeping some of the steps. A run ends at its last step whose numbers are finite."""
     last = training.last_step
     vectors_per_step = 7 if explain else 1
-    most = min(KEPT_STEPS, KEPT_NUMBERS // (vectors_per_step * problem.size))
+    most = min(KEPT_STEPS, int(KEPT_NUMBERS / (1.25 * vectors_per_step * problem.size)))
     while True:
-        wanted = {*evenly_spaced(last, most).tolist(), *also_keep}
+        wanted = {*front_loaded(last, most).tolist(), *also_keep}
         steps, thetas, batches, explanations = [0], [start], {}, {}
         descent = descend(problem, training, start, training.batches(), wanted if explain else ())
         for step in islice(descent, last):

@@ -170,8 +170,9 @@ def _spec(settings: Mapping[str, Any], asked: set[str], situation: Situation) ->
 
 def _with_checked_picture(job: Job) -> Job:
     spec = job.spec
-    limits.FRAMES.check(spec.frame_count, "Lower --duration, --hold or --fps.")
-    if spec.frame_count < 2:
+    frames, _ = spec.frames_in(spec.seconds)
+    limits.FRAMES.check(frames, "Lower --duration, --hold or --fps.")
+    if frames < 2:
         raise UsageError("A video needs a first and a last frame. Raise --duration or --fps.")
     if any(path.suffix.lower() == ".png" for path in spec.out):
         pixels = len(spec.at) * spec.size.width * spec.size.height

@@ -14,6 +14,7 @@ from gdanim.spec.panels import panels_of
 from gdanim.spec.schedules import SCHEDULES
 from gdanim.spec.values import Kind, Size, choice, number, several, whole
 
+USUAL_SECONDS, EXPLAINED_SECONDS = 12, 2
 EVERY = tuple(COMMANDS)
 TRAINING, FITTING, SURFACE = having("training"), having("data"), having("surface")
 
@@ -135,14 +136,15 @@ class Spec:
     camera: tuple[float, float] | None = _declare(
         "Picture", values.CAMERA, "Where a 3-D view is seen from, in degrees. Implies --view 3d.")
     orbit: float = _declare(
-        "Picture", number(-3600, 3600), "Degrees that the camera turns during the motion. Implies --view 3d.", 0.0)
+        "Picture", number(-3600, 3600),
+        "Degrees that the camera turns during the motion. Implies --view 3d.", 0.0)
     pace: str = _declare(
         "Picture", choice("auto", "even"),
         "auto gives time to what visibly changes; even gives every step, or row seen, the same time.", "auto",
         commands=SURFACE)
     explain: bool = _declare(
-        "Picture", values.SWITCH, "Show the rule with each step's numbers. Shortens the default run.", False,
-        commands=FITTING)
+        "Picture", values.SWITCH, "Build up each step, with its arrows and numbers. Shortens the default run.",
+        False, commands=FITTING)
     clock: str | None = _declare(
         "Picture", choice("steps", "samples"),
         "Advance runs by updates or by rows seen. Default: samples when batch sizes differ.",
@@ -156,7 +158,9 @@ class Spec:
     out: tuple[Path, ...] = _declare(
         "Output", values.FILES, "A file to write: .mp4 .webm .gif .html .png .svg .pdf or .csv. Repeatable.",
         ())
-    duration: float = _declare("Output", number(0, 3600, above=True), "Seconds of motion.", 12.0)
+    duration: float | None = _declare(
+        "Output", number(0, 3600, above=True),
+        f"Seconds of motion. Default: {USUAL_SECONDS}; with --explain, {EXPLAINED_SECONDS} for each step.")
     fps: float = _declare("Output", number(1, 120), "Frames per second.", 25.0)
     hold: float = _declare("Output", number(0, 3600), "Seconds to hold the last step.", 1.5)
     max_size: int | None = _declare(
@@ -171,8 +175,13 @@ class Spec:
     given: frozenset[str] = frozenset()
 
     @property
-    def frame_count(self) -> int:
-        return round((self.duration + self.hold) * self.fps)
+    def seconds(self) -> float:
+        return self.duration or USUAL_SECONDS
+
+    def frames_in(self, seconds: float) -> tuple[int, int]:
+        """The frames of a clip with this much motion, and how many of them move."""
+        frames = round((seconds + self.hold) * self.fps)
+        return frames, min(frames, max(2, round(seconds * self.fps)))
 
     def refuse_if_given(self, names: tuple[str, ...], reason: str) -> None:
         """Raise if any of these settings was asked for."""

@@ -12,7 +12,7 @@ from matplotlib.path import Path
 from gdanim.arrays import Array
 from gdanim.draw.kit.marks import Dot, Mark, Space
 
-PIECES = 40
+FRAMES_PER_PIECE = 8
 
 
 @dataclass(frozen=True)
@@ -23,36 +23,48 @@ class Trail:
     width: float
     dotted: bool = False  # a dot on every step
 
+    def up_to(self, first: int, time: float, gliding: bool) -> tuple[Array, int]:
+        """The points from `first` on, and how many of them are its own: a gliding one ends between two."""
+        stop = int(self.times.searchsorted(time, "right"))
+        points = self.points[first:stop]
+        if not gliding or stop == len(self.times) or time == self.times[stop - 1]:
+            return points, len(points)
+        share = (time - self.times[stop - 1]) / (self.times[stop] - self.times[stop - 1])
+        tip = points[-1] + share * (self.points[stop] - points[-1])
+        return np.concatenate([points, tip[None]]), len(points)
+
 
 class Trails(Mark):
     """Drawn piece by piece in time, so the fast canvas can keep the finished pieces as pixels.
 
-    Those pixels include what lies beneath, so this must be the lowest moving mark of its panel.
+    Those pixels include what lies beneath, so this must be the lowest moving mark of its panel. Without
+    `frame_times` there is one piece, and nothing is kept.
     """
 
-    def __init__(self, space: Space, trails: Sequence[Trail]) -> None:
+    def __init__(self, space: Space, trails: Sequence[Trail], frame_times: Sequence[float] = ()) -> None:
         super().__init__(space)
         self.trails, self.time = trails, 0.0
-        self._ends = np.linspace(0, max(trail.times[-1] for trail in trails), PIECES + 1)
-        self._firsts = [np.searchsorted(trail.times, self._ends, "right") - 1 for trail in trails]
+        every = max(FRAMES_PER_PIECE, len(frame_times) // 100)
+        self._starts = np.unique([0, *frame_times[::every]])
+        self._firsts = [np.searchsorted(trail.times, self._starts, "right") - 1 for trail in trails]
         self._kept: tuple[int, Any] = (0, None)
 
     @property
     def _finished(self) -> int:
-        return int(np.searchsorted(self._ends, self.time, "right")) - 1
+        return int(np.searchsorted(self._starts, self.time, "right")) - 1
 
-    def _paint_pieces(self, renderer: RendererBase, first: int, stop: int) -> None:
-        for piece in range(first, min(stop, PIECES)):
-            until = min(self.time, self._ends[piece + 1])
-            for trail, firsts in zip(self.trails, self._firsts, strict=True):
-                points = trail.points[firsts[piece] : trail.times.searchsorted(until, "right")]
-                if len(points) > 1:
-                    self.stroke(renderer, Path(points), trail.colour, trail.width)
-                    if trail.dotted:
-                        self.stamp(renderer, points[1:], Dot("o", 2.6 * trail.width, trail.colour))
+    def _paint_piece(self, renderer: RendererBase, piece: int, finished: bool) -> None:
+        until = self._starts[piece + 1] if finished else self.time
+        for trail, firsts in zip(self.trails, self._firsts, strict=True):
+            points, own = trail.up_to(firsts[piece], until, gliding=not finished)
+            if len(points) > 1 and trail.width:
+                self.stroke(renderer, Path(points), trail.colour, trail.width)
+            if trail.dotted and own > 1:
+                self.stamp(renderer, points[1:own], Dot("o", trail.width + 4.5, trail.colour))
 
     def paint(self, renderer: RendererBase) -> None:
-        self._paint_pieces(renderer, 0, self._finished + 1)
+        for piece in range(self._finished + 1):
+            self._paint_piece(renderer, piece, finished=piece < self._finished)
 
     def blit(self, renderer: RendererAgg) -> None:
         finished = self._finished
@@ -61,6 +73,7 @@ class Trails(Mark):
             renderer.restore_region(pixels)
         if kept < finished:
             assert self.space.clip
-            self._paint_pieces(renderer, kept, finished)
+            for piece in range(kept, finished):
+                self._paint_piece(renderer, piece, finished=True)
             self._kept = finished, renderer.copy_from_bbox(self.space.clip.padded(2))
-        self._paint_pieces(renderer, finished, finished + 1)
+        self._paint_piece(renderer, finished, finished=False)

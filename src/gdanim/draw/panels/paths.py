@@ -1,52 +1,147 @@
-"""What the landscape and loss panels share: a growing trail for each run, and a marker at its head."""
+"""What the flat panels share: a growing trail for each run, and a marker that glides at its head."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from gdanim.arrays import Array
-from gdanim.draw.kit.marks import Dots
+from gdanim.draw.kit.marks import NOWHERE, Dot, Dots
 from gdanim.draw.kit.page import Seek
 from gdanim.draw.kit.plot import Plot
+from gdanim.draw.kit.theme import Theme
 from gdanim.draw.kit.trails import Trail, Trails
-from gdanim.draw.panels.tracks import Track, by_label
+from gdanim.draw.panels.tracks import Track, View, by_label
 from gdanim.moment import Moment
 
+Paths = Mapping[Track, Array]
+
 FEW_STEPS = 100
+WIDTH, BORDER = 3.2, 3.6  # a path under another is wider by the border
+ALIKE = 0.6  # the share of a path that may lie under another before it counts as hidden
 
 
-def add_trails(plot: Plot, paths: dict[Track, Array], dotted: bool, extra: Sequence[Trail] = ()) -> Seek:
-    width = 2.4 if len(paths) <= 5 else 1.9 if len(paths) <= 20 else 1.3
-    lines = [
-        Trail(
-            track.times,
-            plot.near(points),
-            track.colour,
-            width if len(points) <= 400 or not track.noisy else 0.65 * width,
-            dotted and track.steps[-1] <= FEW_STEPS and len(paths) <= 10,
-        )
-        for track, points in paths.items()
-    ]
+def divergence_dot(theme: Theme) -> Dot:
+    return Dot("X", 17, theme.alert, theme.paper, 1.5)
+
+
+def _along(plot: Plot, points: Array, count: int) -> Array:
+    """Places on the page, evenly spread along the part of a path that is in view."""
+    places = plot.on_page(points[np.isfinite(plot.masked(points)[:, 0])].reshape(-1, 2))
+    if not len(places):
+        return places
+    lengths = np.append(0, np.linalg.norm(np.diff(places, axis=0), axis=1).cumsum())
+    stops = np.linspace(0, lengths[-1], count)
+    return np.stack([np.interp(stops, lengths, side) for side in places.T], 1)
+
+
+def beaded(plot: Plot, track: Track, points: Array) -> Trail:
+    """A curve as evenly spaced dots. Dashes would start afresh with each piece of a trail."""
+    lengths = np.append(0, np.linalg.norm(np.diff(plot.on_page(plot.near(points)), axis=0), axis=1).cumsum())
+    stops = np.linspace(0, lengths[-1], int(np.clip(lengths[-1] / 9, 2, 600)))
+    beads = np.stack([np.interp(stops, lengths, side) for side in plot.near(points).T], 1)
+    return Trail(
+        np.append(0, np.interp(stops[1:], lengths, track.times)), beads, track.colour, 0, dotted=True
+    )
+
+
+def _depths(plot: Plot, paths: Paths) -> dict[Track, int]:
+    """For each path, how many layers of others run along the top of it."""
+    depths = dict.fromkeys(paths, 0)
+    smooth = [track for track in paths if not track.noisy and track.fate is None]
+    if len(by_label(list(paths))) < len(paths):
+        return depths  # starts that merge are one run's, and may lie as they fall
+    few = {track: _along(plot, paths[track], 30) for track in smooth}
+    many = {track: _along(plot, paths[track], 400) for track in smooth}
+
+    def hides(upper: Track, lower: Track) -> bool:
+        if not len(few[lower]) or not len(many[upper]):
+            return False
+        gaps = np.square(few[lower][:, None] - many[upper]).sum(2).min(1)
+        return bool((gaps < (0.7 * WIDTH) ** 2).mean() > ALIKE)
+
+    for rank in reversed(range(len(smooth))):
+        track = smooth[rank]
+        above = [other for other in smooth[rank + 1 :] if hides(other, track) or hides(track, other)]
+        depths[track] = max((depths[other] + 1 for other in above), default=0)
+    return depths
+
+
+def add_trails(
+    plot: Plot, view: View, paths: Paths, dotted: bool = False, beneath: Sequence[Trail] = ()
+) -> Seek:
+    depths = _depths(plot, paths)
     # A thicket of noise, or of divergence, must not hide a smooth path.
-    ranks = [(track.fate is None, line.width) for track, line in zip(paths, lines, strict=True)]
-    lines = [lines[index] for index in sorted(range(len(lines)), key=ranks.__getitem__)]
-    trails = plot.page.move(Trails(plot.space, [*extra, *lines]))
-
-    def seek(moment: Moment) -> None:
-        trails.time = moment.time
-
-    return seek
-
-
-def add_heads(plot: Plot, paths: dict[Track, Array]) -> Seek:
-    heads = [
-        (plot.page.move(Dots(plot.loose_space, starts[0].head(plot.theme))), starts)
-        for starts in by_label(list(paths))
+    order = sorted(paths, key=lambda track: (track.fate is None, not track.noisy, -depths[track]))
+    lines = {
+        track: Trail(
+            track.times,
+            plot.near(paths[track]),
+            track.colour,
+            WIDTH + BORDER * depths[track],
+            dotted and track.steps[-1] <= FEW_STEPS and len(paths) <= 10 and not depths[track],
+        )
+        for track in order
+    }
+    # Kept pieces lie in the order of time. What must stay on top of a wider path is drawn afresh.
+    deepest = max(depths.values())
+    on_top = [track for track in order if not track.noisy and track.fate is None and depths[track] < deepest]
+    kept = [lines[track] for track in order if track not in on_top]
+    layers = [
+        plot.page.move(Trails(plot.space, [*beneath, *kept], [moment.time for moment in view.moments])),
+        plot.page.move(Trails(plot.space, [lines[track] for track in on_top])),
     ]
-    in_view = {track: plot.masked(points) for track, points in paths.items()}
 
     def seek(moment: Moment) -> None:
-        for dots, starts in heads:
-            dots.points = np.array([in_view[track][track.index(moment)] for track in starts])
+        for layer in layers:
+            layer.time = moment.time
 
     return seek
+
+
+def add_heads(plot: Plot, paths: Paths) -> Seek:
+    """A head under another is larger, like its path."""
+    depths = _depths(plot, paths)
+    alike: dict[Dot, list[Track]] = {}
+    for track in sorted(paths, key=lambda track: -depths[track]):
+        head = track.head(plot.theme)
+        alike.setdefault(replace(head, size=head.size + 1.5 * BORDER * depths[track]), []).append(track)
+    heads = [(plot.page.move(Dots(plot.loose_space, dot)), tracks) for dot, tracks in alike.items()]
+    everywhere_in_view = all(np.isfinite(plot.masked(points)).all() for points in paths.values())
+
+    def seek(moment: Moment) -> None:
+        for dots, tracks in heads:
+            points = np.array([track.glide(paths[track], moment) for track in tracks])
+            dots.points = points if everywhere_in_view else plot.masked(points)
+
+    return seek
+
+
+def _way_out(plot: Plot, track: Track, points: Array) -> tuple[float, Array] | None:
+    """When and where a diverging run is last seen: at its verdict, or at the edge if it leaves sooner."""
+    last = min(track.calm, len(points) - 1)
+    inside = np.isfinite(plot.masked(points[: last + 1])[:, 0])
+    if inside[last]:
+        return float(track.times[last]), points[last]
+    if not inside.any():
+        return None
+    before = int(np.flatnonzero(inside)[-1])
+    move = plot.near(points[before + 1]) - points[before]
+    edges = np.where(move > 0, plot.bounds[1], plot.bounds[0])
+    share = np.nanmin(np.abs((edges - points[before]) / move))
+    time = track.times[before] + share * (track.times[before + 1] - track.times[before])
+    return float(time), points[before] + share * move
+
+
+def add_divergence(plot: Plot, paths: Paths) -> list[Seek]:
+    ways = [_way_out(plot, track, points) for track, points in paths.items() if track.diverged]
+    exits = [way for way in ways if way is not None]
+    if not exits:
+        return []
+    crosses = plot.page.move(Dots(plot.loose_space, divergence_dot(plot.theme)))
+
+    def seek(moment: Moment) -> None:
+        passed = [place for time, place in exits if moment.time >= time]
+        crosses.points = np.array(passed) if passed else NOWHERE
+
+    return [seek]

@@ -9,7 +9,7 @@ from gdanim.draw.kit.digits import vector_readings
 from gdanim.draw.kit.page import Page, Seek
 from gdanim.draw.panels.tracks import Track, by_label
 from gdanim.explanation import Vector
-from gdanim.moment import Moment
+from gdanim.moment import Moment, Stage
 
 
 def _rule_lines(track: Track, most: int) -> list[tuple[str, list[str]]]:
@@ -59,7 +59,16 @@ def add_rule(page: Page, tracks: Sequence[Track]) -> Seek:
         for formula, numbers in lines
     ]
 
+    # The gradient comes first and the move last, as with the arrows.
+    stages = [Stage.GRADIENT, *[Stage.MOMENTUM] * (len(texts) - 2), Stage.MOVE]
+    if len(firsts) > 1:
+        stages = [Stage.MOVE] * len(texts)
+
     def at(moment: Moment) -> list[str]:
-        return [line[track.index(moment)] for track, line in zip(owners, texts, strict=True)]
+        shown = []
+        for track, line, stage in zip(owners, texts, stages, strict=True):
+            index, phase = track.explained(moment)
+            shown.append(line[index if phase > stage.start else 0])
+        return shown
 
     return add_lines(page, colours, max(len(text) for line in texts for text in line), at)

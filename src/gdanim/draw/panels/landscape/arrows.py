@@ -1,4 +1,4 @@
-"""--explain on the landscape: the gradient, momentum and the step taken."""
+"""--explain on the landscape: the gradient's part of a step, momentum's part, and their sum. All to scale."""
 
 from collections.abc import Callable
 
@@ -8,42 +8,47 @@ from gdanim.arrays import Array
 from gdanim.draw.kit.marks import NOWHERE, Arrow, Stroke
 from gdanim.draw.kit.page import Seek
 from gdanim.draw.kit.plot import Plot
+from gdanim.draw.kit.theme import Theme
 from gdanim.draw.panels.tracks import Track
-from gdanim.moment import Moment
+from gdanim.moment import Moment, Stage
 from gdanim.recording.plane import Plane
+
+TANGENT = 0.22  # of the panel, to each side
+
+
+def momentum_colour(theme: Theme) -> str:
+    return theme.categories[0]
+
+
+def _grown(tail: Array, tip: Array, share: float) -> Array:
+    return np.array([tail, tail + share * (tip - tail)])
 
 
 def add_arrows(plot: Plot, track: Track, plane: Plane, place: Callable[[Array], Array]) -> Seek:
-    """From the previous point: downhill (or the tangent), momentum's share, and the step taken."""
+    """On a curve, the tangent shows the slope, and the arrows lie level: a step moves x alone."""
     page, theme = plot.page, plot.theme
-    tangent = page.move(Stroke(plot.space, theme.ink, 1.6))
-    downhill = page.move(Arrow(plot.space, theme.ink, 1.6, length=min(90, plot.box.height / 3)))
-    taken = page.move(Arrow(plot.space, track.colour, 4))
-    carried = page.move(Arrow(plot.space, theme.categories[4], 2.4))
-    span = np.ptp(plane.bounds, axis=0)
+    tangent = page.move(Stroke(plot.space, theme.ink, 3))
+    taken = page.move(Arrow(plot.space, track.colour, 6.5))
+    downhill = page.move(Arrow(plot.space, theme.ink, 3))
+    carried = page.move(Arrow(plot.space, momentum_colour(theme), 3))
+    on_curve = plane.bounds.shape[1] == 1
 
     def seek(moment: Moment) -> None:
         tangent.points = downhill.points = taken.points = carried.points = NOWHERE
-        step = track.explanations.get(track.step(moment))
+        index, phase = track.explained(moment)
+        step = track.explanations.get(int(track.steps[index]))
         if step is None:
             return
-        ends = [
-            step.before,
-            step.after,
-            step.before + (0 if step.carried is None else step.carried),
-            step.before - step.gradient,
-        ]
-        points = plane.project(np.array(ends))
-        slope = points[3] - points[0]
-        points[3] = points[0] + 1e-3 * slope / (np.abs(slope / span).max() or 1)
-        placed = place(points)
-        if len(span) == 1:
-            reach = np.array([1, step.gradient[0]])
-            reach *= 0.2 / np.hypot(*(reach / np.ptp(plot.bounds, axis=0)))
-            tangent.points = plot.near(placed[0] + np.outer([-1, 1], reach))
-            placed[:, 1] = placed[0, 1]  # a step moves x alone
-        else:
-            downhill.points = placed[[0, 3]]
-        taken.points, carried.points = placed[[0, 1]], placed[[0, 2]]
+        from_rest = step.after if step.carried is None else step.after - step.carried
+        before, bend, after = place(plane.project(np.array([step.before, from_rest, step.after])))
+        if on_curve:
+            bend[1] = after[1] = before[1]
+            slope = np.array([1, step.gradient[0]])
+            reach = slope * TANGENT / np.hypot(*(slope / np.ptp(plot.bounds, axis=0)))
+            tangent.points = plot.near(before + np.outer([-1, 1], reach * Stage.GRADIENT.done(phase)))
+        if step.carried is not None or not on_curve:
+            downhill.points = _grown(before, bend, Stage.GRADIENT.done(phase))
+        carried.points = _grown(bend, after, Stage.MOMENTUM.done(phase))
+        taken.points = _grown(before, after, Stage.MOVE.done(phase))
 
     return seek

@@ -10,7 +10,7 @@ from gdanim.draw.panels.landscape.arrows import add_arrows
 from gdanim.draw.panels.landscape.ground import ground_plot
 from gdanim.draw.panels.landscape.key import minimum_dot
 from gdanim.draw.panels.names import add_names
-from gdanim.draw.panels.paths import add_heads, add_trails
+from gdanim.draw.panels.paths import add_divergence, add_heads, add_trails
 from gdanim.draw.panels.tracks import View, by_label
 
 
@@ -26,15 +26,16 @@ def flat_panel(page: Page, cell: Box, title: str, view: View, key: Key) -> list[
         if track.fate and len(tracks) > 1:  # once gone, it would only scribble over the others
             gone = np.isnan(plot.masked(points)[:, 0]) & (np.arange(len(points)) >= track.calm)
             points[np.cumsum(gone) > 2] = np.nan
-    seeks = [add_trails(plot, paths, dotted=True)]
+    seeks = [add_trails(plot, view, paths, dotted=True)]
     if len(plane.minima):
         page.move(Dots(plot.space, minimum_dot(theme), np.vstack([place(at[None]) for at in plane.minima])))
-    for starts in by_label(tracks):
-        origins = plot.masked(np.array([paths[track][0] for track in starts]))
-        edge = starts[0].colour if len(starts) > 1 or len(tracks) == 1 else theme.ink
-        page.move(Dots(plot.loose_space, Dot("o", 9, theme.paper, edge, 1.6), origins))
-    seeks.append(add_heads(plot, paths))
-    seeks += add_names(plot, view, lambda track, at: track.glide(paths[track], at), place(plane.minima))
+    one_start = len(tracks) > 1 and len({track.thetas[0].tobytes() for track in tracks}) == 1
+    for colour in dict.fromkeys(track.colour for track in tracks):
+        origins = plot.masked(np.array([paths[track][0] for track in tracks if track.colour == colour]))
+        page.move(
+            Dots(plot.loose_space, Dot("o", 11, theme.paper, theme.ink if one_start else colour, 2), origins)
+        )
     if view.spec.explain:
         seeks += [add_arrows(plot, starts[0], plane, place) for starts in by_label(tracks)]
-    return seeks
+    seeks += [add_heads(plot, paths), *add_divergence(plot, paths)]
+    return seeks + add_names(plot, view, lambda track, at: track.glide(paths[track], at), place(plane.minima))

@@ -26,7 +26,7 @@ def solid_panel(page: Page, cell: Box, title: str, view: View, key: Key) -> list
         if track.fate and len(tracks) > 1:  # once gone, it would only scribble over the others
             gone = np.isnan(plot.masked(points)[:, 0]) & (np.arange(len(points)) >= track.calm)
             points[np.cumsum(gone) > 2] = np.nan
-    seeks = [add_trails(plot, paths, dotted=True)]
+    seeks = [add_trails(plot, view, paths, dotted=True)]
     if len(plane.minima):
         page.move(Dots(plot.space, minimum_dot(theme), np.vstack([place(at[None]) for at in plane.minima])))
     for starts in by_label(tracks):

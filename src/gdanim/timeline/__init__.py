@@ -1,0 +1,62 @@
+"""The Timeline: which Moment each frame shows. It knows nothing of drawing."""
+
+import math
+
+import numpy as np
+
+from gdanim.arrays import Array
+from gdanim.moment import Moment
+from gdanim.recording.descent import Recording
+from gdanim.recording.ridge import RidgeRecording
+from gdanim.spec.settings import Spec
+from gdanim.timeline.explaining import explained_seconds, explained_steps
+from gdanim.timeline.pace import auto_times
+
+Timeline = list[Moment]
+
+OPENING_PAUSE = 0.14  # of the duration: λ = 0 is the point of a ridge clip, and needs time to be read
+
+
+def _moments(times: Array) -> Timeline:
+    rounded = np.round(times, 9).tolist()  # 2.9999999999 would show the numbers of step 2
+    return [Moment(math.floor(time), time - math.floor(time)) for time in rounded]
+
+
+def _finished(motion: Timeline, frames: int, spec: Spec) -> Timeline:
+    """With the camera's turn, and the last Moment held."""
+    if spec.orbit:
+        motion = [moment._replace(turn=frame / (len(motion) - 1)) for frame, moment in enumerate(motion)]
+    return motion + [motion[-1]] * (frames - len(motion))
+
+
+def descent_timeline(recording: Recording, spec: Spec) -> Timeline:
+    ticks = np.unique(np.concatenate([run.times for run in recording.runs]))
+    steps = len(ticks) - 1
+    seconds = explained_seconds(steps) if spec.explain and spec.duration is None else spec.seconds
+    frames, moving = spec.frames_in(seconds)
+    if steps == moving < frames:
+        moving += 1  # the last step takes a frame of the hold, so that none is skipped
+
+    motion: Timeline = []
+    if spec.explain and steps:
+        has_momentum = any(
+            step.carried is not None for run in recording.runs for step in run.explanations.values()
+        )
+        motion, done = explained_steps(ticks, moving, spec.fps, has_momentum)
+        ticks, moving = ticks[done:], moving - len(motion)
+    if spec.pace == "even" or len(ticks) == 1:
+        times = np.linspace(ticks[0], ticks[-1], moving)
+    else:
+        times = auto_times(recording.runs, ticks, moving)
+    return _finished(motion + _moments(times), frames, spec)
+
+
+def ridge_timeline(recording: RidgeRecording, spec: Spec) -> Timeline:
+    last = len(recording.lambdas) - 1
+    pause = OPENING_PAUSE * last if recording.lambdas[0] == 0 else 0
+    frames, moving = spec.frames_in(spec.seconds)
+    times = np.maximum(0, np.linspace(-pause, last, moving))
+    # λ = 0 is a case of its own, with no unique solution, so nothing glides out of it.
+    if pause:
+        times[times < 1] = 0
+    return _finished(_moments(times), frames, spec)

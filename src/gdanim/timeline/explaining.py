@@ -1,0 +1,45 @@
+"""--explain's timing: each step is built up, and then left to be read."""
+
+import numpy as np
+
+from gdanim.arrays import Array
+from gdanim.moment import Moment, Stage
+from gdanim.spec.settings import EXPLAINED_SECONDS, USUAL_SECONDS
+
+MOST_STEPS = 60  # past these, a clip that explained every step would be too long to watch
+QUICKEST = 0.6  # seconds in which a step can still be seen to be built
+BUILDING = 0.8  # of a step's time
+
+
+def explained_seconds(steps: int) -> float:
+    if steps > MOST_STEPS:
+        return USUAL_SECONDS
+    return max(1, steps) * (EXPLAINED_SECONDS if steps <= MOST_STEPS / 2 else 1.5)
+
+
+def _moment(before: int, after: int, through: float, has_momentum: bool) -> Moment:
+    """`through` is the share of the step's time that has gone."""
+    phase = through / BUILDING
+    if phase >= 1:
+        return Moment(after)
+    if not has_momentum:  # the other stages share its time
+        phase = phase * (1 - Stage.MOMENTUM.length)
+        phase += Stage.MOMENTUM.length if phase > Stage.MOMENTUM.start else 0
+    time = before + (after - before) * Stage.MOVE.done(phase)
+    tick = min(int(time), after - 1)
+    return Moment(tick, time - tick, phase)
+
+
+def explained_steps(ticks: Array, frames: int, fps: float, has_momentum: bool) -> tuple[list[Moment], int]:
+    """The Moments of as many steps as there is time to explain, and their number. A frame is left over."""
+    steps = len(ticks) - 1
+    if frames - 1 >= steps * max(2, QUICKEST * fps):
+        count, length = steps, frames - 1
+    else:
+        count = min(steps, int(frames / 2 / (1.5 * fps)))
+        length = int(count * 1.5 * fps)
+    moments = []
+    for position in np.linspace(0, count, length, endpoint=False).tolist():
+        step, through = divmod(position, 1)
+        moments.append(_moment(int(ticks[int(step)]), int(ticks[int(step) + 1]), through, has_momentum))
+    return moments, count

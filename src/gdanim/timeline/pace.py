@@ -1,0 +1,74 @@
+"""--pace auto: one smooth clock for all runs, which gives time to what visibly changes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gdanim.arrays import Array
+from gdanim.recording.descent import RecordedRun
+
+# The clip's time is shared three ways. The logarithm slows the first steps, and the even part keeps a still
+# stretch from being skipped altogether.
+BY_CHANGE, BY_LOGARITHM, EVENLY = 0.7, 0.21, 0.09
+SMOOTHING = 0.035  # of the motion, to each side
+# Most of the path may not be drawn sooner than this into the motion, even to give every step a frame.
+MOST_OF_THE_PATH, SOONEST = 0.8, 0.46
+GROWING_STEPS = 3  # past its divergence, a run is still worth watching for these
+
+
+def _shares(rising: Array) -> Array:
+    """From 0 to 1."""
+    span = rising[-1] - rising[0]
+    return (rising - rising[0]) / span if span > 0 else np.linspace(0, 1, len(rising))
+
+
+def _change(run: RecordedRun) -> Array:
+    """How much of all that the run is seen to do has happened by each of its steps."""
+    positions = np.arange(len(run.steps))
+    if run.diverged:
+        return _shares(np.minimum(positions, run.calm + GROWING_STEPS))
+    thetas = run.thetas[run.in_bulk]
+    approach = _shares(-np.minimum.accumulate(np.linalg.norm(thetas - thetas[-1], axis=1)))
+    if run.noisy:  # the length of its path is nearly all jitter, which goes on evenly
+        change = 0.8 * approach + 0.2 * _shares(run.times[run.in_bulk])
+    else:
+        strides = np.linalg.norm(np.diff(thetas, axis=0), axis=1)
+        change = (approach + _shares(np.append(0, strides.cumsum()))) / 2
+    change = np.interp(positions, run.in_bulk, change)
+    if run.best_test is not None:
+        change = 0.65 * change + 0.35 * _shares(np.minimum(run.times, 2 * run.times[run.best_test]))
+    return change
+
+
+def _smoothed(times: Array) -> Array:
+    """With no sudden change of speed. The ends stay, and the clock still never goes back."""
+    reach = int(SMOOTHING * len(times))
+    window = np.hanning(2 * reach + 3)[1:-1]
+    mirrored = np.pad(times, reach, "reflect", reflect_type="odd")
+    return np.convolve(mirrored, window / window.sum(), "valid").clip(times[0], times[-1])
+
+
+def _with_a_frame_each(lengths: Array, frames: int) -> Array:
+    """The lengths scaled to fill the frames, with none under one."""
+    low, high = 0.0, frames / lengths.sum()
+    for _ in range(60):
+        middle = (low + high) / 2
+        low, high = (middle, high) if np.maximum(1, middle * lengths).sum() <= frames else (low, middle)
+    return np.asarray(np.maximum(1, low * lengths))
+
+
+def auto_times(runs: Sequence[RecordedRun], ticks: Array, frames: int) -> Array:
+    """The time on the clock at each frame, from the first tick to the last."""
+    change = _shares(np.mean([np.interp(ticks, run.times, _change(run)) for run in runs], 0))
+    elapsed = ticks - ticks[0]
+    logarithm = _shares(np.log1p(elapsed / elapsed[1]))
+    shares = BY_CHANGE * change + BY_LOGARITHM * logarithm + EVENLY * _shares(elapsed)
+    fine = np.linspace(0, 1, 2000)
+    smooth = _smoothed(np.interp(fine, shares, ticks))
+
+    if len(ticks) <= frames:
+        lengths = _with_a_frame_each(np.diff(np.interp(ticks, smooth, fine)), frames - 1)
+        reached = np.append(0, lengths.cumsum())  # the frame at which each tick falls
+        if np.interp(MOST_OF_THE_PATH, change, reached) >= SOONEST * frames:
+            return np.interp(np.arange(frames), reached, ticks)
+    return np.interp(np.linspace(0, 1, frames), fine, smooth)
