@@ -56,6 +56,19 @@ GROWTH = {
     "frames": [("render sgd", {"duration": seconds}) for seconds in (1.2, 12, 120)],
 }
 
+MOTION = [
+    ("msgd", {"data": "line"}),
+    ("adam", {"surface": "bowl", "steps": 2000}),
+    ("gd", {"surface": "x^4 + 3y^2", "steps": 10}),
+    ("nesterov", {"surface": "himmelblau", "steps": 40}),
+    ("rmsprop", {"surface": "beale", "steps": 150}),
+    ("momentum", {"surface": "bowl", "steps": 250}),
+    ("adagrad", {"data": "blobs", "steps": 1000}),
+    ("adam", {"data": "moons", "steps": 10_000}),
+    ("sgd", {"data": "longley", "steps": 100_000}),
+    ("gd", {"surface": "rosenbrock", "steps": 100_000}),
+]
+
 PAST_LIMITS = {
     "file size": "render gd --data huge.csv",
     "rows": "render gd --data long.csv",

@@ -10,12 +10,14 @@ import subprocess
 import sys
 import tempfile
 import time
+import zlib
 from contextlib import chdir, suppress
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import psutil
-from cases import GROWTH, PAST_LIMITS, SCENES, make_table
+from cases import GROWTH, MOTION, PAST_LIMITS, SCENES, make_table
 
 import gdanim
 from gdanim.api import pipeline
@@ -159,6 +161,28 @@ def frames():
         )
 
 
+def motion():
+    """How far into the motion 80% of the path is drawn, and how many early frames stand still."""
+    table("Run", "80% of its length at", "80% of the way at", "Repeats in the first half")
+    for name, options in MOTION:
+        clip = gdanim.render(name, hold=0, **options)
+        with pipeline.computing():
+            recording = clip._result.recording()
+            scene = pipeline.build_scene(clip._job, recording)
+        (run,), moments = recording.runs, scene.moments
+        heads = np.array([run.glide(run.thetas, moment) for moment in moments])
+        lengths = np.append(0, np.linalg.norm(np.diff(run.thetas, axis=0), axis=1).cumsum())
+        drawn = np.array([run.glide(lengths, moment) for moment in moments]) / lengths[-1]
+        left = np.linalg.norm(heads - heads[-1], axis=1)
+        pictures = [zlib.crc32(scene.pixels(moment)) for moment in moments[: len(moments) // 2]]
+        shares = (
+            (drawn >= 0.8).argmax() / len(moments),
+            (left <= 0.2 * left[0]).argmax() / len(moments),
+            np.mean(np.diff(pictures) == 0),
+        )
+        row(f"`{' '.join(words(f'render {name}', options))}`", *(f"{share:.0%}" for share in shares))
+
+
 def sharing():
     table("Shared work", "Separately", "Together", "Ratio")
     jobs = [(f"render {name}", {}) for name in ("gd", "sgd", "msgd")]
@@ -197,7 +221,9 @@ def refusals():
 
 
 def main():
-    parts = {part.__name__: part for part in (headline, scenes, growth, frames, sharing, memory, refusals)}
+    parts = {
+        part.__name__: part for part in (headline, scenes, growth, frames, motion, sharing, memory, refusals)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; default: all")
     parser.add_argument(

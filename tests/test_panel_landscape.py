@@ -144,12 +144,9 @@ def test_arrows_show_the_gradient_the_momentum_and_the_step():
     clip = gdanim.render("momentum", lr=0.1, momentum=0.6, steps=6, explain=True, **TILTED)
     panel, (earlier, before, after) = Frame(clip, 3).panel(TITLE), momentum_path(3)[1:]
     np.testing.assert_allclose(arrow(panel, "step"), [before, after], atol=0.01)
-    np.testing.assert_allclose(
-        arrow(panel, "momentum"), [before, before + 0.6 * (before - earlier)], atol=0.01
-    )
-    tail, tip = arrow(panel, "−gradient")
-    downhill = -slope(before) / np.hypot(*slope(before))
-    np.testing.assert_allclose([tail, (tip - tail) / np.hypot(*(tip - tail))], [before, downhill], atol=0.01)
+    bend = before - 0.1 * slope(before)
+    np.testing.assert_allclose(arrow(panel, "gradient"), [before, bend], atol=0.01)
+    np.testing.assert_allclose(arrow(panel, "momentum"), [bend, bend + 0.6 * (before - earlier)], atol=0.01)
 
 
 def test_on_a_curve_the_tangent_touches_and_the_arrows_move_x_alone():
@@ -157,7 +154,7 @@ def test_on_a_curve_the_tangent_touches_and_the_arrows_move_x_alone():
     panel = Frame(gdanim.render("momentum", surface="parabola", start=-4, **options), 2).panel(TITLE)
     # From -4, x goes to -3.2 and then to -2.16. Half of the first move, 0.4, is carried over.
     np.testing.assert_allclose(arrow(panel, "step"), [(-3.2, 10.24), (-2.16, 10.24)], atol=0.01)
-    np.testing.assert_allclose(arrow(panel, "momentum"), [(-3.2, 10.24), (-2.8, 10.24)], atol=0.01)
-    ((x, y),) = [line.points.T for line in panel.lines if line.colour == panel.key("tangent")]
+    np.testing.assert_allclose(arrow(panel, "momentum"), [(-2.56, 10.24), (-2.16, 10.24)], atol=0.01)
+    ((x, y),) = [line.points.T for line in panel.lines if line.colour == panel.key("gradient")]
     np.testing.assert_allclose(y, 10.24 - 6.4 * (x + 3.2), atol=0.01)
     assert x.min() < -3.2 < x.max()

@@ -62,7 +62,7 @@ class RecordedRun:
     times: Array  # on the clock
     thetas: Array
     figures: Mapping[str, Array]  # loss, and where they apply error, accuracy and test_loss
-    parameters: Mapping[str, Array]  # in the file's units
+    parameters: Mapping[str, Array]  # in the file's units; with --explain, as trained
     calm: int  # how many steps come before any trouble
     in_bulk: Array  # the positions of the steps that a view should hold
     fate: Fate | None = None

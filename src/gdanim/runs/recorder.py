@@ -71,6 +71,9 @@ def _recorded(
     run: Run, shown: Array, clock: str, subject: Subject, look: Look, rows: int | None
 ) -> RecordedRun:
     training, steps, thetas = run.training, run.steps[shown], run.thetas[shown]
+    parameters = run.problem.parameters(thetas)
+    if run.explanations and len(parameters) == run.problem.size:
+        parameters = dict(zip(parameters, thetas.T, strict=True))  # the rule works on the trained numbers
     epochs = rates = None
     if training and training.rows:
         epochs = training.samples_after(steps) / training.rows
@@ -88,7 +91,7 @@ def _recorded(
         times=run.times(clock)[shown],
         thetas=thetas,
         figures=run.problem.figures(thetas, rows),
-        parameters=run.problem.parameters(thetas),
+        parameters=parameters,
         calm=int(shown.searchsorted(run.calm_count)),
         in_bulk=np.flatnonzero(np.isin(shown, run.in_bulk)),
         fate=run.fate,

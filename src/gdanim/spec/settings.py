@@ -143,7 +143,7 @@ class Spec:
         "auto gives time to what visibly changes; even gives every step, or row seen, the same time.", "auto",
         commands=SURFACE)
     explain: bool = _declare(
-        "Picture", values.SWITCH, "Build up each step, with its arrows and numbers. Shortens the default run.",
+        "Picture", values.SWITCH, "Build up each step, with arrows and numbers. Shortens the default run.",
         False, commands=FITTING)
     clock: str | None = _declare(
         "Picture", choice("steps", "samples"),

@@ -61,7 +61,7 @@ def auto_times(runs: Sequence[RecordedRun], ticks: Array, frames: int) -> Array:
     """The time on the clock at each frame, from the first tick to the last."""
     change = _shares(np.mean([np.interp(ticks, run.times, _change(run)) for run in runs], 0))
     elapsed = ticks - ticks[0]
-    logarithm = _shares(np.log1p(elapsed / elapsed[1]))
+    logarithm = _shares(np.log1p(elapsed / (2 * elapsed[1])))
     shares = BY_CHANGE * change + BY_LOGARITHM * logarithm + EVENLY * _shares(elapsed)
     fine = np.linspace(0, 1, 2000)
     smooth = _smoothed(np.interp(fine, shares, ticks))

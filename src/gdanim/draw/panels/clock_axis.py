@@ -9,7 +9,8 @@ from gdanim.draw.kit.digits import Ticks, linear_ticks
 from gdanim.draw.kit.plot import Axis
 from gdanim.draw.panels.tracks import View
 
-HURRIED = 0.15  # if half the motion shows less of the run than this, an even axis would crush that half
+FEW_STEPS = 100  # these have room on an even axis, where a steady rate is a straight line
+HURRIED = 0.2  # if half the motion shows less of the run than this, an even axis would crush that half
 
 
 def _label(count: float) -> str:
@@ -33,7 +34,7 @@ class ClockAxis:
         end = max(1, *(int(track.times[-1]) for track in view.all_tracks))
         moving = [moment.time for moment in view.moments if moment.time < end] or [0]
         halfway = moving[len(moving) // 2]
-        if halfway >= HURRIED * end or end < 30 or view.spec.pace == "even":
+        if halfway >= HURRIED * end or end <= FEW_STEPS or view.spec.pace == "even":
             return cls(unit, end, None)
         return cls(unit, end, max(1.0, halfway**2 / (end - 2 * halfway)))  # puts that time in the middle
 
