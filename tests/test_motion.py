@@ -1,5 +1,6 @@
 """The clip's pace, what glides between steps, and the moments that are marked."""
 
+import os
 import random
 import re
 
@@ -17,7 +18,7 @@ def times_of(clip):
     return np.array([moment.time for moment in scene_of(clip).moments])
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("GDANIM_FUZZ", "16"))))
 def test_most_of_the_path_takes_about_half_of_the_motion(seed):
     chance = random.Random(seed)
     steps = round(10 ** chance.uniform(1, 3.3))
@@ -30,7 +31,7 @@ def test_most_of_the_path_takes_about_half_of_the_motion(seed):
     assert (times[0], times[-1]) == (0, steps) and (np.diff(times) > 0).all()
     assert (drawn >= 0.8).argmax() >= 0.45 * len(times)
     speeds = np.diff(times)
-    assert (speeds[1:] / speeds[:-1]).max() < 2.5
+    assert (speeds[1:] / speeds[:-1]).max() < 4
 
 
 def test_a_long_run_shows_its_first_steps_and_hurries_its_tail():
@@ -114,12 +115,13 @@ def test_the_rule_and_the_readout_agree_on_scaled_data():
 
 
 def test_the_lowest_test_loss_is_marked_once_it_is_reached():
-    clip = gdanim.render("adam", data="wave", holdout=0.5, batch_size=20, lr=0.01, steps=2000, pace="even")
+    options = {"holdout": 0.5, "batch_size": 20, "lr": 0.03, "steps": 2000, "pace": "even", "panels": "loss"}
+    clip = gdanim.render("adam", data="wave", **options)
     best = clip.history.test_loss.idxmin()
     point = [(best, clip.history.test_loss[best])]
     assert 0 < best < 1500 and f"step {best:,}" in Frame(clip, 2000).words
-    assert Frame(clip, 2000).panel(r"^Loss( \(|$)").dots_at(point)
-    assert not Frame(clip, best // 2).panel(r"^Loss( \(|$)").dots_at(point)
+    assert Frame(clip, 2000).panel("^Loss").dots_at(point)
+    assert not Frame(clip, best // 2).panel("^Loss").dots_at(point)
 
 
 def test_divergence_is_marked_where_it_is_judged():

@@ -10,9 +10,10 @@ from gdanim.recording.descent import RecordedRun
 # The clip's time is shared three ways. The logarithm slows the first steps, and the even part keeps a still
 # stretch from being skipped altogether.
 BY_CHANGE, BY_LOGARITHM, EVENLY = 0.7, 0.21, 0.09
+SETTLED = 0.9  # of the change: what follows is hurried
 SMOOTHING = 0.035  # of the motion, to each side
 # Most of the path may not be drawn sooner than this into the motion, even to give every step a frame.
-MOST_OF_THE_PATH, SOONEST = 0.8, 0.46
+MOST_OF_THE_PATH, SOONEST = 0.76, 0.45
 GROWING_STEPS = 3  # past its divergence, a run is still worth watching for these
 
 
@@ -33,7 +34,8 @@ def _change(run: RecordedRun) -> Array:
         change = 0.8 * approach + 0.2 * _shares(run.times[run.in_bulk])
     else:
         strides = np.linalg.norm(np.diff(thetas, axis=0), axis=1)
-        change = (approach + _shares(np.append(0, strides.cumsum()))) / 2
+        length = _shares(np.append(0, strides.cumsum()))
+        change = 0.9 * np.maximum(approach, length) + 0.1 * np.minimum(approach, length)
     change = np.interp(positions, run.in_bulk, change)
     if run.best_test is not None:
         change = 0.65 * change + 0.35 * _shares(np.minimum(run.times, 2 * run.times[run.best_test]))
@@ -62,13 +64,16 @@ def auto_times(runs: Sequence[RecordedRun], ticks: Array, frames: int) -> Array:
     change = _shares(np.mean([np.interp(ticks, run.times, _change(run)) for run in runs], 0))
     elapsed = ticks - ticks[0]
     logarithm = _shares(np.log1p(elapsed / (2 * elapsed[1])))
-    shares = BY_CHANGE * change + BY_LOGARITHM * logarithm + EVENLY * _shares(elapsed)
+    steady = np.diff(BY_LOGARITHM * logarithm + EVENLY * _shares(elapsed))
+    steady[change[:-1] > SETTLED] *= 0.4
+    shares = _shares(BY_CHANGE * change + np.append(0, steady.cumsum()))
     fine = np.linspace(0, 1, 2000)
     smooth = _smoothed(np.interp(fine, shares, ticks))
 
     if len(ticks) <= frames:
-        lengths = _with_a_frame_each(np.diff(np.interp(ticks, smooth, fine)), frames - 1)
-        reached = np.append(0, lengths.cumsum())  # the frame at which each tick falls
-        if np.interp(MOST_OF_THE_PATH, change, reached) >= SOONEST * frames:
-            return np.interp(np.arange(frames), reached, ticks)
+        wanted = np.diff(np.interp(ticks, smooth, fine))
+        for sharpness in (1, 1.5, 2):  # the spare frames go ever more to the largest steps
+            reached = np.append(0, _with_a_frame_each(wanted**sharpness, frames - 1).cumsum())
+            if np.interp(MOST_OF_THE_PATH, change, reached) >= SOONEST * frames:
+                return np.interp(np.arange(frames), reached, ticks)
     return np.interp(np.linspace(0, 1, frames), fine, smooth)
