@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from gdanim.analysis.plane import model_plane, surface_plane
+from gdanim.analysis.model_plane import model_plane
+from gdanim.analysis.surface_plane import surface_plane
 from gdanim.arrays import Array
 from gdanim.problems.model_loss import ModelLoss
 from gdanim.problems.problem import Problem
@@ -30,7 +31,7 @@ def plane_of(
     if isinstance(problem, Surface):
         return surface_plane(problem, runs, spec)
     assert isinstance(problem, ModelLoss)
-    return model_plane(problem, runs, others)
+    return model_plane(problem, runs, others, spec)
 
 
 def rare_class_found(problem: Problem, thetas: Array) -> Found | None:

@@ -25,6 +25,13 @@ def _trainings(options: dict[str, str], dataset: Dataset | None) -> list[Trainin
     return trainings
 
 
+def _rate(training: Training) -> str:
+    """With any momentum that is preset beside it."""
+    usual = SETTINGS["momentum"].default
+    momentum = training.hyper.get("momentum", usual)
+    return f"{training.lr:g}" if momentum == usual else f"{training.lr:g} (momentum {momentum:g})"
+
+
 def catalogue() -> dict[str, Rows]:
     """Tables by title. The first row of each is its header."""
     optimisers: Rows = [("name", "method", "rows per step", "defaults")]
@@ -41,11 +48,11 @@ def catalogue() -> dict[str, Rows]:
         trainings = _trainings({"data": name}, dataset)
         steps = ", ".join(str(training.steps) for training in trainings[:3])
         sets.append((name, entry.about, str(len(dataset.y)), choose_model(dataset, job.spec).model, steps))
-        rates.append((name, *(f"{training.lr:g}" for training in trainings)))
+        rates.append((name, *map(_rate, trainings)))
     for name, surface in SURFACES.items():
         trainings = _trainings({"surface": name}, None)
         surfaces.append(
             (name, surface.formula, typed(surface.start), typed(surface.window), str(surface.steps))
         )
-        rates.append((name, *(f"{training.lr:g}" for training in trainings)))
+        rates.append((name, *map(_rate, trainings)))
     return {"Optimisers": optimisers, "Data sets": sets, "Surfaces": surfaces, "Default rates": rates}

@@ -85,13 +85,25 @@ class ModelLoss:
     def size(self) -> int:
         return self.network.size
 
+    @property
+    def has_real_axes(self) -> bool:
+        """Whether the landscape's axes are its first two parameters."""
+        plain_regression = self.model.model == "linear" and self.model.degree == 1
+        return self.size == 2 or (self.size == 3 and plain_regression)
+
     def step_cost(self, batch_size: int) -> float:
         if batch_size == self.rows and self.squares:
             return STEP_OVERHEAD + 2 * self.cost
         return STEP_OVERHEAD + batch_size * (2 * self.row_cost + self.size / 2)
 
     def starts(self, spec: Spec) -> list[Array]:
-        return model_defaults.starts(self, spec.starts, spec.seed)
+        starts = model_defaults.starts(self, spec.starts, spec.seed)
+        if spec.start and len(spec.start) == 2 and self.has_real_axes:
+            starts[0][:2] = spec.start
+        return starts
+
+    def preset_momentum(self, optimiser: Optimiser) -> None:
+        return None
 
     def default_rate(self, optimiser: Optimiser, start: Array, batch_size: int) -> float:
         return optimiser.default_rate(model_defaults.rate_guide(self, batch_size))

@@ -39,6 +39,9 @@ class Problem(Protocol):
 
     def default_rate(self, optimiser: Optimiser, start: Array, batch_size: int) -> float: ...
 
+    def preset_momentum(self, optimiser: Optimiser) -> tuple[float, float] | None:
+        """A rate and a momentum that suit each other, for a run that names neither."""
+
     def default_steps(self, optimiser: Optimiser, batch_size: int) -> int: ...
 
     def relief(self, start: Array, loss: float) -> float:

@@ -27,6 +27,7 @@ class Surface:
     guide: RateGuide | None = None
     steps: int = 100
     rates: Mapping[str, float] = field(default_factory=dict)  # where the guide does not suit an optimiser
+    momenta: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # a rate with its momentum
     fixed_window: bool = True  # otherwise the view grows to hold the paths
     python_function: Term | None = None
 
@@ -49,11 +50,15 @@ class Surface:
         return ("x", "y")[: self.size] if self.python_function else self._parsed.variables
 
     @property
+    def built_in(self) -> bool:
+        return bool(self.start)  # no other comes with one
+
+    @property
     def caption(self) -> str:
         """The formula as it was understood."""
         if self.python_function:
             return self.name
-        if not self.start:  # only a built-in one comes with a start, and a name
+        if not self.built_in:
             return self._parsed.caption
         expression = self._parsed.expression
         return f"{self.name} = {expression}" if len(expression) <= _LONGEST_CAPTION else self.name
@@ -115,6 +120,9 @@ class Surface:
         return self.rates.get(optimiser.name) or optimiser.default_rate(
             surface_defaults.rate_guide(self, start)
         )
+
+    def preset_momentum(self, optimiser: Optimiser) -> tuple[float, float] | None:
+        return self.momenta.get(optimiser.name)
 
     def default_steps(self, optimiser: Optimiser, batch_size: int) -> int:
         return self.steps

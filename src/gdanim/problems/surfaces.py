@@ -22,7 +22,8 @@ _ORIGIN = ((0, 0),)
 SURFACES = {surface.name: surface for surface in (
     Surface("parabola", "x^2", (-5, 5), (-4,), ((0,),), RateGuide(0.1, 0.3), 40),
     Surface("bowl", "x^2 + y^2", (-6, 6, -4, 4), (-5, 3), _ORIGIN, RateGuide(0.05, 0.2), 60),
-    Surface("ravine", "0.1x^2 + 2y^2", (-6, 3, -3, 3), (-5, -2), _ORIGIN, RateGuide(0.4, 0.2), 60),
+    Surface("ravine", "0.1x^2 + 2y^2", (-6, 3, -3, 3), (-5, -2), _ORIGIN, RateGuide(0.4, 0.2), 60,
+            momenta={"momentum": (0.4, 0.5), "nesterov": (0.3, 0.6)}),
     Surface("saddle", "x^2 - y^2", (-4.5, 4.5, -3, 3), (-4, 0.01), (), RateGuide(0.04, 0.04), 70,
             {"adadelta": 1.5}),
     Surface("rosenbrock", "(1 - x)^2 + 100(y - x^2)^2", (-2, 2, -0.8, 2.2), (-1.2, 1), ((1, 1),),

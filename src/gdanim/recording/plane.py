@@ -1,12 +1,14 @@
 """A Plane: the two-dimensional view of a loss on which paths are drawn."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from gdanim.arrays import Array, between, grid_points
 from gdanim.errors import UsageError
+
+OUT_OF_VIEW = "the minimum is out of view"
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,18 @@ class Plane:
     notes: tuple[str, ...] = ()
     minima: Array = field(default_factory=lambda: np.empty((0, 2)))
     valley: Array | None = None  # two points on a whole line of minima
+    far_minimum: Array | None = None  # where none lies within the bounds
+    fixed: bool = False  # the user chose the bounds
+
+    def __post_init__(self) -> None:
+        if self.far_minimum is not None and OUT_OF_VIEW not in self.notes:
+            object.__setattr__(self, "notes", (OUT_OF_VIEW, *self.notes))
+
+    def widened(self, shape: float) -> "Plane":
+        """With more ground on two sides, so that it is `shape` times as wide as it is high."""
+        width, height = np.ptp(self.bounds, axis=0)
+        size = max(width, height * shape), max(height, width / shape)
+        return replace(self, bounds=self.bounds.mean(0) + np.outer([-0.5, 0.5], size))
 
     def grid(self) -> tuple[Array, Array, Array]:
         xs, ys = between(self.bounds, self.resolution).T

@@ -59,6 +59,18 @@ def _steps_at(times: Sequence[int | None], training: Training | None, clock: str
     return list(map(training.steps_within, known)) if training and clock == "samples" else known
 
 
+def _check_axes(spec: Spec, name: str, form: str, problems: list[ModelLoss]) -> None:
+    """--start and --window are places on the landscape's axes, so it must have some."""
+    if not any(problem.has_real_axes for problem in problems):
+        spec.refuse_if_given(
+            (name,),
+            f"needs a landscape with real axes, and this one is a slice of {problems[0].size:,} parameters. "
+            "Use linear regression on one or two --features, logistic regression on one, or a --surface",
+        )
+    if len(getattr(spec, name) or ()) != len(form.split(",")):
+        spec.refuse_if_given((name,), f"needs {form} on data")
+
+
 def problems_of(job: Job, dataset: Dataset | None) -> list[Problem]:
     if dataset is None:
         return [choose_surface(job.spec)] * len(job.runs)
@@ -69,6 +81,9 @@ def problems_of(job: Job, dataset: Dataset | None) -> list[Problem]:
             if not model.hidden and not shared:
                 run.spec.refuse_if_given((name,), f"needs --model mlp, and the model here is {model.model}")
     losses = {model: ModelLoss(dataset, model) for model in dict.fromkeys(models)}
+    for run, model in zip(job.runs, models, strict=True):
+        _check_axes(run.spec, "start", "X,Y", [losses[model]])
+    _check_axes(job.spec, "window", "X0,X1,Y0,Y1", list(losses.values()))
     return [losses[model] for model in models]
 
 

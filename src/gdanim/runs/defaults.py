@@ -7,6 +7,7 @@ from gdanim.problems.problem import Problem
 from gdanim.runs.descent import Training
 from gdanim.runs.tuning import BUDGET
 from gdanim.spec.job import RunSpec
+from gdanim.spec.settings import SETTINGS
 
 EXPLAINED_STEPS = 10
 MOST_DEFAULT_STEPS = 30_000
@@ -23,9 +24,12 @@ def _affordable_steps(problem: Problem, batch_size: int) -> int:
 
 def plan_training(run: RunSpec, problem: Problem, start: Array) -> Training:
     spec, optimiser = run.spec, run.optimiser
-    hyper = {name: getattr(spec, name) for name in optimiser.options}
     batch_size = _batch_size(run, problem.rows)
     lr = spec.lr or problem.default_rate(optimiser, start, batch_size)
+    momentum = SETTINGS["momentum"].default if spec.momentum is None else spec.momentum
+    if spec.lr is None and spec.momentum is None:
+        lr, momentum = problem.preset_momentum(optimiser) or (lr, momentum)
+    hyper = {name: momentum if name == "momentum" else getattr(spec, name) for name in optimiser.options}
     training = Training(
         optimiser, hyper, lr, spec.schedule, 0, problem.rows, batch_size, spec.shuffle, spec.seed
     )
@@ -58,9 +62,13 @@ def share_budget(
         budget = max(chosen)
     else:
         ceiling = int(MOST_DEFAULT_STEPS / sum(1 / training.batch_size for training in trainings))
+        longest = MOST_DEFAULT_STEPS // 3 * min(training.batch_size for training in trainings)
+        longest = min(longest, ceiling)
         budget = min(sorted(budgets)[(len(budgets) - 1) // 2], ceiling)
-        if any(training.batch_size == rows for training in trainings):
-            budget = max(budget, 20 * rows)  # so that batch descent is seen to move
+        for training in trainings:
+            if training.batch_size == rows:
+                # Batch descent is seen to move, and to arrive if the others can keep going that long.
+                budget = max(budget, 20 * rows, min(training.steps * rows, longest))
         budget -= budget % rows if budget > rows else 0
 
     shared = []

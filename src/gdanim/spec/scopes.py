@@ -23,10 +23,6 @@ def data(name: str, situation: Situation) -> str | None:
     return "is for data, and a --surface has none" if situation.on_surface else None
 
 
-def surface(name: str, situation: Situation) -> str | None:
-    return None if situation.on_surface else "needs a --surface"
-
-
 def _takers(situation: Situation, takes: Callable[[Optimiser], bool]) -> str | None:
     if situation.optimiser is None or takes(situation.optimiser):
         return None

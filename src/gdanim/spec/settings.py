@@ -106,9 +106,9 @@ class Spec:
         "Surface", values.SURFACE, "Descend a built-in surface, or a formula in one or two variables.",
         commands=SURFACE)
     start: tuple[float, ...] | None = _declare(
-        "Surface", values.POINT, "Where to start.", commands=TRAINING, scope=scopes.surface, per_run=True)
+        "Surface", values.POINT, "Where to start, on the landscape's axes.", commands=TRAINING, per_run=True)
     window: tuple[float, ...] | None = _declare(
-        "Surface", values.WINDOW, "The part of the surface to show.", commands=SURFACE, scope=scopes.surface)
+        "Surface", values.WINDOW, "The part of the landscape to show.", commands=SURFACE)
 
     lr: float | None = _training(
         number(0, 1e12, above=True), "The learning rate. Default: suited to the problem and optimiser.")
@@ -123,7 +123,9 @@ class Spec:
         whole(0, 2**32 - 1), "Seeds row order, starts, holdout, resamples and generated data.", 1,
         commands=FITTING)
     starts: int = _training(whole(1, limits.PATHS.most), "Run from this many starting points.", 1)
-    momentum: float = _training(_FRACTION, "The share of velocity kept each step.", 0.9, scope=scopes.rule)
+    momentum: float | None = field(default=None, metadata={"setting": Setting(
+        "Training", _FRACTION, "The share of velocity kept each step. Without --lr, a surface may preset it.",
+        0.9, TRAINING, scopes.rule, per_run=True)})
     beta1: float = _training(_FRACTION, "Decay of the mean gradient.", 0.9, scope=scopes.rule)
     beta2: float = _training(_FRACTION, "Decay of the mean squared gradient.", 0.999, scope=scopes.rule)
     weight_decay: float = _training(_PENALTY, "Decoupled weight decay.", 0.01, scope=scopes.rule)

@@ -7,25 +7,54 @@ import numpy as np
 from gdanim.arrays import Array, between, surround
 from gdanim.draw.kit.contours import Contours, terrain_levels
 from gdanim.draw.kit.marks import Fills, Stroke
-from gdanim.draw.kit.page import Box, Page
+from gdanim.draw.kit.page import SMALL, Box, Page
 from gdanim.draw.kit.plot import BARE, Axis, Key, Plot
 from gdanim.draw.panels.tracks import View
 from gdanim.recording.plane import Plane
 
 Place = Callable[[Array], Array]  # points of the plane to points of the plot
 
+# How far the bounds may be from the cell's shape before equal scales would leave too little to see.
+MOST_WIDENING, MOST_NARROWING = 12, 4
+CONTOUR_WIDTH = 1.3
+RING_SPACING = 26  # points of the panel's mean side for each contour
 
-def _contour_plot(page: Page, cell: Box, title: str, plane: Plane, key: Key, true_angles: bool) -> Plot:
+
+def _room(cell: Box, plane: Plane) -> tuple[float, float]:
+    """About the width and height that the text round a plot leaves for it."""
+    lines = 1.6 + (2.8 if plane.labels else 0) + (1.3 if plane.notes else 0)
+    return max(1, cell.width - 4.5 * SMALL), max(1, cell.height - lines * SMALL)
+
+
+def _point_to(plot: Plot, target: Array) -> None:
+    """An arrow at the edge of the view, towards a point beyond it."""
+    centre, half = plot.bounds.mean(0), np.ptp(plot.bounds, axis=0) / 2
+    tip = plot.on_page(centre + 0.94 * (target - centre) / np.abs((target - centre) / half).max())
+    along = tip - plot.on_page(centre)
+    along /= np.hypot(*along)
+    neck, across = tip - 10 * along, 6 * along[::-1] * [1, -1]
+    outline = np.array([tip - 30 * along, tip, neck + across, tip, neck - across])
+    plot.page.move(Stroke(plot.page.space, plot.theme.ink, 2.5, outline))
+
+
+def _contour_plot(page: Page, cell: Box, title: str, plane: Plane, key: Key) -> Plot:
     x, y = map(Axis, plane.labels) if plane.labels else (BARE, BARE)
-    width, height = np.ptp(plane.bounds, axis=0)
-    equal = true_angles and 0.4 < width / height < 2.5
-    plot = Plot(page, cell, title, plane.bounds, x, y, key=key, notes=plane.notes, equal=equal)
+    (width, height), (across, up) = np.ptp(plane.bounds, axis=0), _room(cell, plane)
+    misfit = (width / height) / (across / up)
+    equal = max(misfit, 1 / misfit) <= (MOST_NARROWING if plane.fixed else MOST_WIDENING)
+    if equal and not plane.fixed:
+        plane = plane.widened(across / up)
+    notes = plane.notes if equal else ("the axes' scales differ", *plane.notes)
+    plot = Plot(page, cell, title, plane.bounds, x, y, key=key, notes=notes, equal=equal)
     xs, ys, losses = plane.grid()
-    contours, levels = Contours(xs, ys, losses), terrain_levels(losses).tolist()
+    count = int(np.clip(np.sqrt(across * up) / RING_SPACING, 11, 16))
+    contours, levels = Contours(xs, ys, losses), terrain_levels(losses, count).tolist()
     colours = page.theme.terrain(np.linspace(0, 1, len(levels) + 1))
     page.still(Fills(plot.space, contours.bands([-np.inf, *levels, np.inf], colours)))
     if levels:
-        page.still(Stroke(plot.space, page.theme.contour, 0.7, contours.lines(levels)))
+        page.still(Stroke(plot.space, page.theme.contour, CONTOUR_WIDTH, contours.lines(levels)))
+    if plane.far_minimum is not None:
+        _point_to(plot, plane.far_minimum)
     return plot
 
 
@@ -39,7 +68,7 @@ def _curve_plot(page: Page, cell: Box, title: str, plane: Plane, key: Key) -> tu
     low, high = np.quantile(heights, [0.05, 0.95])
     heights = heights.clip(low - 2 * (high - low), high + 2 * (high - low))
     bounds = np.hstack([plane.bounds, surround(heights, 0.08)])
-    plot = Plot(page, cell, title, bounds, Axis(plane.labels[0]), Axis("loss"), key=key, grid=True)
+    plot = Plot(page, cell, title, bounds, Axis(plane.labels[0]), Axis("loss"), key=key, notes=plane.notes, grid=True)
     curve[1:][np.abs(np.diff(curve[:, 1])) > np.ptp(bounds[:, 1])] = np.nan
     page.still(Stroke(plot.space, page.theme.muted, 2.5, plot.near(curve)))
     return plot, place
@@ -49,5 +78,4 @@ def ground_plot(page: Page, cell: Box, title: str, view: View, key: Key) -> tupl
     plane = view.plane
     if plane.bounds.shape[1] == 1:
         return _curve_plot(page, cell, title, plane, key)
-    true_angles = view.spec.explain and view.recording.dataset is None
-    return _contour_plot(page, cell, title, plane, key, true_angles), np.array
+    return _contour_plot(page, cell, title, plane, key), np.array

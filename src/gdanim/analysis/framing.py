@@ -1,0 +1,51 @@
+"""What a view of the landscape should hold: the paths, their minima, and the start of any divergence."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from gdanim.arrays import Array, surround
+from gdanim.recording.descent import RecordedRun
+
+GROWING_STEPS = 6
+MOST_GROWTH = 2.1  # of a view, for the sake of a diverging run
+FARTHEST = 10  # lengths of the path. A minimum past that, in view, would shrink the path to a speck
+
+
+def climbs(run: RecordedRun) -> bool:
+    """It has diverged, or is well on its way."""
+    first, last = run.figures["loss"][[0, -1]]
+    return run.diverged or bool(last - first > 0.1 * abs(first))
+
+
+def calm_points(runs: Sequence[RecordedRun]) -> Array:
+    """Points to keep in view. When every run diverges, the first bad step of each shows how."""
+    if all(run.diverged for run in runs):
+        paths = [run.thetas[: run.calm + 1] for run in runs]
+    else:
+        paths = [run.thetas[:1] if run.diverged else run.thetas[run.in_bulk] for run in runs]
+    every = 1 + sum(path.size for path in paths) // 1_000_000  # a large network's path is thinned
+    return np.vstack([part for path in paths for part in (path[:-1:every], path[-1:])])
+
+
+def inside(points: Array, bounds: Array) -> Array:
+    return np.asarray(((points >= bounds[0]) & (points <= bounds[1])).all(1))
+
+
+def holding(bounds: Array, points: Array, margin: float) -> Array:
+    """The bounds, moved out until each point is about this share of their size from every side."""
+    room = margin * np.ptp(np.vstack([bounds, points]), axis=0)
+    return surround(np.vstack([bounds, points - room, points + room]), 0.0)
+
+
+def with_growing_steps(
+    bounds: Array, runs: Sequence[RecordedRun], project: Callable[[Array], Array]
+) -> Array:
+    """The bounds, grown to hold the first steps of each climbing run, as far as the others can bear."""
+    growth = MOST_GROWTH if not all(map(climbs, runs)) else 2 * MOST_GROWTH
+    limit = surround(bounds, (growth - 1) / 2, least=0.6)
+    kept = [bounds[:0]]
+    for run in filter(climbs, runs):
+        points = project(run.thetas[: GROWING_STEPS + 1])
+        kept.append(points[np.logical_and.accumulate(inside(points, limit))])
+    return holding(bounds, np.vstack(kept), 0.04)

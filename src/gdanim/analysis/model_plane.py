@@ -1,0 +1,180 @@
+"""The plane through a model's parameters on which its runs are best seen, in the units that are trained."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gdanim.analysis.framing import FARTHEST, calm_points, inside, with_growing_steps
+from gdanim.arrays import Array, surround, thinned
+from gdanim.problems.model_loss import ModelLoss
+from gdanim.recording.descent import RecordedRun
+from gdanim.recording.plane import Plane
+from gdanim.spec.settings import Spec
+
+
+@dataclass(frozen=True)
+class _Axes:
+    """A plane through parameter space: a point is (θ − origin) @ onto, and θ is origin + point @ back."""
+
+    origin: Array
+    onto: Array
+    back: Array
+    labels: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def project(self, thetas: Array) -> Array:
+        return np.asarray((thetas - self.origin) @ self.onto)
+
+    def lift(self, points: Array) -> Array:
+        return np.asarray(self.origin + points @ self.back)
+
+    def misfit(self, problem: ModelLoss, thetas: Array) -> float:
+        """How far the ground under these parameters is from their real loss, at worst."""
+        under = problem.quick_losses(self.lift(self.project(thetas)))
+        return float(np.abs(under - problem.quick_losses(thetas)).max())
+
+
+def _weight_and_bias(problem: ModelLoss) -> _Axes:
+    (feature,) = problem.dataset.features
+    if problem.model.scale:
+        feature = f"standardised {feature}"
+    linear = problem.network.head == "linear"
+    labels = (f"slope on {feature}", "intercept") if linear else (f"weight of {feature}", "bias")
+    return _Axes(np.zeros(2), np.eye(2), np.eye(2), labels, _target_notes(problem))
+
+
+def _target_notes(problem: ModelLoss) -> tuple[str, ...]:
+    changes = ["centred"] if problem.y_mean else []
+    if problem.y_unit != 1:
+        changes.append(f"in units of {problem.y_unit:,.12g}")
+    return (f"{problem.dataset.target} {', '.join(changes)}",) if changes else ()
+
+
+def _two_weights(problem: ModelLoss, points: Array, end: Array, lowest: Array) -> _Axes:
+    """The intercept has no axis. At each point it takes the value that fits best."""
+    labels = tuple(f"weight of {feature}" for feature in problem.dataset.features)
+    notes = ("standardised, intercept not shown" if problem.model.scale else "intercept not shown",)
+    back = np.c_[np.eye(2), -problem.x.mean(1)]
+    axes = _Axes(np.array([0, 0, problem.y.mean()]), np.eye(3, 2), back, labels, notes + _target_notes(problem))
+    if problem.model.scale or not len(lowest):
+        return axes
+    # On raw features the intercept lags far behind that value, and the valley that holds the run up
+    # lies on the plane through the run's end and the minimum.
+    ahead = lowest[0] - end
+    tilt = ahead[2] * ahead[:2] / (ahead[:2] @ ahead[:2] or 1)
+    lagging = replace(axes, origin=np.array([0, 0, end[2] - end[:2] @ tilt]), back=np.c_[np.eye(2), tilt])
+    return min(axes, lagging, key=lambda each: each.misfit(problem, thinned(points[1:], 20)))
+
+
+def _main_directions(offsets: Array) -> Array:
+    return np.asarray(np.linalg.svd(offsets, full_matrices=False)[2][:2])
+
+
+def _slice(problem: ModelLoss, points: Array, end: Array, lowest: Array) -> _Axes:
+    """The plane that holds most of the paths, of those through the minimum or else through the end."""
+    origin = lowest[0] if len(lowest) else end
+    offsets = np.vstack([thinned(points, 400), end]) - origin
+    back = _main_directions(offsets)
+    first, last = problem.quick_losses(np.array([points[0], end]))
+    if _Axes(origin, back.T, back).misfit(problem, end[None]) > 0.01 * min(abs(first - last), last):
+        # So much weight on the end turns the plane until it passes through that too.
+        ahead = offsets[-1] / (np.linalg.norm(offsets[-1]) or 1)
+        turned = _main_directions(np.vstack([offsets, 1e4 * np.linalg.norm(offsets) * ahead]))
+        back = _main_directions(offsets @ turned.T) @ turned
+    back *= np.where(back @ (end - points[0]) < 0, -1, 1)[:, None]  # left to right
+    motion = points.var(0).sum()
+    held = (points @ back.T).var(0).sum() / motion if motion else 1
+    notes = (f"2-D slice of {problem.size:,} parameters", f"shows {held:.0%} of the motion")
+    return _Axes(origin, back.T, back, (), notes)
+
+
+def _nearest_minimum(problem: ModelLoss, end: Array) -> tuple[Array, Array]:
+    """The minimum nearest the path's end, as one row or none, and the flat directions through it."""
+    affordable = problem.network.head != "softmax" and problem.rows * problem.size**2 <= 3e8
+    optimum = problem.optimum if affordable else None
+    if optimum and optimum.theta is not None and optimum.flat is not None:
+        lowest, flat = optimum.theta, optimum.flat
+        return (lowest + (end - lowest) @ np.linalg.pinv(flat) @ flat)[None], flat
+    return np.empty((0, problem.size)), np.empty((0, problem.size))
+
+
+def _best_end(runs: Sequence[RecordedRun]) -> Array:
+    steady = [run for run in runs if not run.diverged]
+    if not steady:
+        return np.asarray(runs[0].thetas[0])
+    return np.asarray(min(steady, key=lambda run: run.figures["loss"][-1]).thetas[-1])
+
+
+def _bounds(points: Array, minimum: Array, room: float) -> Array:
+    """Round the points, with `room` times their extent on each side of a minimum that is near enough."""
+    extent = np.ptp(points, axis=0).max()
+    if len(minimum) and (not extent or np.abs(points - minimum).max(1).min() <= FARTHEST * extent):
+        radius = room * np.ptp(np.vstack([points, minimum]), axis=0).max()
+        points = np.vstack([points, minimum - radius, minimum + radius])
+    return surround(points, 0.1, least=0.35)
+
+
+def _ground(problem: ModelLoss, axes: _Axes, centre: Array, span: float) -> Callable[[Array], Array]:
+    """The loss at points. From a sample, it is tilted to have the true height and slope at the centre."""
+    if len(problem.probe) == problem.rows:
+        return lambda points: problem.quick_losses(axes.lift(points))
+    nudge = 1e-4 * span
+    near = axes.lift(centre + nudge * np.eye(3, 2))  # the centre itself is the last
+    errors = problem.losses(near) - problem.quick_losses(near)
+    tilt = (errors[:2] - errors[2]) / nudge
+    return lambda points: problem.quick_losses(axes.lift(points)) + errors[2] + (points - centre) @ tilt
+
+
+def _resolution(problem: ModelLoss) -> int:
+    """Points along a side. A thin valley needs many, and gets them where they cost next to nothing."""
+    cost = problem.cost * len(problem.probe) / problem.rows
+    return int(max(np.clip(np.sqrt(1e8 / cost), 28, 70), min(np.sqrt(4e6 / cost), 220)))
+
+
+def _same_parameters(run: RecordedRun, other: RecordedRun) -> bool:
+    names = ("model", "degree", "scale")
+    return all(run.subject.settings[name] == other.subject.settings[name] for name in names)
+
+
+def model_plane(
+    problem: ModelLoss, runs: Sequence[RecordedRun], all_runs: Sequence[RecordedRun], spec: Spec
+) -> Plane:
+    """Real axes where two parameters tell the story, else a slice along the paths' two main directions."""
+    points, end = calm_points(runs), _best_end(runs)
+    lowest, flat = _nearest_minimum(problem, end)
+    if problem.has_real_axes:
+        axes = _weight_and_bias(problem) if problem.size == 2 else _two_weights(problem, points, end, lowest)
+        # Objectives that differ only in their penalty get one window, so that they can be compared.
+        points = np.vstack([points, calm_points([run for run in all_runs if _same_parameters(runs[0], run)])])
+    else:
+        axes = _slice(problem, points, end, lowest)
+
+    minimum = axes.project(lowest)
+    fixed = problem.has_real_axes and len(spec.window or ()) == 4
+    if spec.window and fixed:
+        bounds = np.reshape(spec.window, (2, 2)).T.astype(float)
+    else:
+        bounds = _bounds(axes.project(points), minimum, 0.4 if axes.labels else 0.15)
+        bounds = with_growing_steps(bounds, runs, axes.project)
+    in_view, span = inside(minimum, bounds), np.ptp(bounds, axis=0)
+
+    valley = None
+    if len(flat) and axes.labels:
+        along = flat[0] @ axes.onto
+        valley = minimum + np.outer([-4, 4], along / np.abs(along / span).max())
+    notes, sampled = axes.notes, len(problem.probe)
+    if sampled < problem.rows:
+        notes += (f"on about {round(sampled, -3 if sampled > 1500 else -2):,} sampled rows",)
+    return Plane(
+        bounds,
+        axes.project,
+        _ground(problem, axes, minimum[0] if in_view.any() else axes.project(end), span.max()),
+        _resolution(problem),
+        axes.labels,
+        notes,
+        minima=minimum[:0] if len(flat) else minimum[in_view],
+        valley=valley,
+        far_minimum=minimum[0] if len(minimum) and not in_view.any() else None,
+        fixed=fixed,
+    )

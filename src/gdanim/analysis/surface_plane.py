@@ -1,0 +1,63 @@
+"""The part of a surface on which its runs are best seen."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gdanim.analysis.framing import FARTHEST, calm_points, climbs, holding, inside, with_growing_steps
+from gdanim.analysis.minima import local_minima
+from gdanim.arrays import Array, surround, thinned
+from gdanim.problems.surface import Surface
+from gdanim.recording.descent import RecordedRun
+from gdanim.recording.plane import Plane
+from gdanim.spec.settings import Spec
+
+MOST_SEARCHES = 16
+
+
+def _round_paths(surface: Surface, runs: Sequence[RecordedRun]) -> Array:
+    if not runs[0].settings and not surface.fixed_window:  # replayed paths bring their own scale
+        return surround(calm_points(runs), 0.25, least=0.5)
+    steady = [run for run in runs if not (run.fate or climbs(run) or surface.fixed_window)]
+    seen = np.vstack([run.thetas[run.in_bulk] if run in steady else run.thetas[:1] for run in runs])
+    if inside(seen, surface.bounds).all():
+        return surface.bounds
+    return surround(np.vstack([surface.bounds, seen]), 0.05)
+
+
+def _dips(surface: Surface, runs: Sequence[RecordedRun]) -> Array:
+    """The known minima, or else those that the runs head for and the one under the lowest ground."""
+    if surface.built_in or surface.python_function:
+        return np.reshape(surface.minima, (-1, surface.size))
+    ends = np.array([run.thetas[0 if run.fate else -1] for run in runs])
+    lowest = surface.scattered[np.argsort(surface.losses(surface.scattered))[:1]]
+    return local_minima(surface, np.vstack([thinned(ends, MOST_SEARCHES), lowest]))
+
+
+def _deepest(surface: Surface, dips: Array) -> Array:
+    """A dip with lower ground in sight is not marked as the minimum."""
+    if not len(dips):
+        return dips
+    depths = surface.losses(dips)
+    ground = np.append(surface.typical_losses, depths)
+    return np.asarray(dips[depths <= ground.min() + 1e-6 * (np.median(ground) - ground.min())])
+
+
+def surface_plane(surface: Surface, runs: Sequence[RecordedRun], spec: Spec) -> Plane:
+    bounds, dips = surface.bounds, _dips(surface, runs)
+    if spec.window is None:
+        bounds = _round_paths(surface, runs)
+        near = dips[inside(dips, surround(bounds, FARTHEST / 2, least=1))]
+        bounds = with_growing_steps(holding(bounds, near, 0.16), runs, np.asarray)
+    minima = _deepest(surface, dips)
+    in_view = inside(minima, bounds)
+    return Plane(
+        bounds,
+        np.asarray,
+        surface.losses,
+        resolution=90 if surface.python_function else 220,
+        labels=surface.variables,
+        minima=minima[in_view],
+        far_minimum=minima[0] if len(minima) and not in_view.any() else None,
+        fixed=spec.window is not None,
+    )
