@@ -1,13 +1,15 @@
 """What a view of the landscape should hold: the paths, their minima, and the start of any divergence."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from gdanim.arrays import Array, surround
 from gdanim.recording.descent import RecordedRun
+from gdanim.recording.plane import Plane
 
-GROWING_STEPS = 6
+GROWING_STEPS = 5
 MOST_GROWTH = 2.1  # of a view, for the sake of a diverging run
 FARTHEST = 10  # lengths of the path. A minimum past that, in view, would shrink the path to a speck
 
@@ -49,3 +51,11 @@ def with_growing_steps(
         points = project(run.thetas[: GROWING_STEPS + 1])
         kept.append(points[np.logical_and.accumulate(inside(points, limit))])
     return holding(bounds, np.vstack(kept), 0.04)
+
+
+def with_minima(plane: Plane, minima: Array) -> Plane:
+    """The plane with those that lie in view. If none does, it says so."""
+    in_view = inside(minima, plane.bounds)
+    if in_view.any() or not len(minima):
+        return replace(plane, minima=minima[in_view])
+    return replace(plane, far_minimum=minima[0], notes=("the minimum is out of view", *plane.notes))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gdanim.analysis.framing import FARTHEST, calm_points, inside, with_growing_steps
+from gdanim.analysis.framing import FARTHEST, calm_points, inside, with_growing_steps, with_minima
 from gdanim.arrays import Array, surround, thinned
 from gdanim.problems.model_loss import ModelLoss
 from gdanim.recording.descent import RecordedRun
@@ -85,7 +85,7 @@ def _slice(problem: ModelLoss, points: Array, end: Array, lowest: Array) -> _Axe
     back *= np.where(back @ (end - points[0]) < 0, -1, 1)[:, None]  # left to right
     motion = points.var(0).sum()
     held = (points @ back.T).var(0).sum() / motion if motion else 1
-    notes = (f"2-D slice of {problem.size:,} parameters", f"shows {held:.0%} of the motion")
+    notes = (f"{problem.size:,} parameters in 2-D: {held:.0%} of the motion",)
     return _Axes(origin, back.T, back, (), notes)
 
 
@@ -157,24 +157,16 @@ def model_plane(
     else:
         bounds = _bounds(axes.project(points), minimum, 0.4 if axes.labels else 0.15)
         bounds = with_growing_steps(bounds, runs, axes.project)
-    in_view, span = inside(minimum, bounds), np.ptp(bounds, axis=0)
-
-    valley = None
-    if len(flat) and axes.labels:
-        along = flat[0] @ axes.onto
-        valley = minimum + np.outer([-4, 4], along / np.abs(along / span).max())
+    span = np.ptp(bounds, axis=0)
+    centre = minimum[0] if inside(minimum, bounds).any() else axes.project(end)
     notes, sampled = axes.notes, len(problem.probe)
     if sampled < problem.rows:
         notes += (f"on about {round(sampled, -3 if sampled > 1500 else -2):,} sampled rows",)
-    return Plane(
-        bounds,
-        axes.project,
-        _ground(problem, axes, minimum[0] if in_view.any() else axes.project(end), span.max()),
-        _resolution(problem),
-        axes.labels,
-        notes,
-        minima=minimum[:0] if len(flat) else minimum[in_view],
-        valley=valley,
-        far_minimum=minimum[0] if len(minimum) and not in_view.any() else None,
-        fixed=fixed,
-    )
+    ground = _ground(problem, axes, centre, span.max())
+    plane = Plane(bounds, axes.project, ground, _resolution(problem), axes.labels, notes, fixed=fixed)
+    if not len(flat):
+        return with_minima(plane, minimum)
+    if not axes.labels:
+        return plane
+    along = flat[0] @ axes.onto
+    return replace(plane, valley=minimum + np.outer([-4, 4], along / np.abs(along / span).max()))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gdanim.analysis.framing import FARTHEST, calm_points, climbs, holding, inside, with_growing_steps
+from gdanim.analysis.framing import FARTHEST, calm_points, climbs, holding, inside, with_growing_steps, with_minima
 from gdanim.analysis.minima import local_minima
 from gdanim.arrays import Array, surround, thinned
 from gdanim.problems.surface import Surface
@@ -49,15 +49,6 @@ def surface_plane(surface: Surface, runs: Sequence[RecordedRun], spec: Spec) -> 
         bounds = _round_paths(surface, runs)
         near = dips[inside(dips, surround(bounds, FARTHEST / 2, least=1))]
         bounds = with_growing_steps(holding(bounds, near, 0.16), runs, np.asarray)
-    minima = _deepest(surface, dips)
-    in_view = inside(minima, bounds)
-    return Plane(
-        bounds,
-        np.asarray,
-        surface.losses,
-        resolution=90 if surface.python_function else 220,
-        labels=surface.variables,
-        minima=minima[in_view],
-        far_minimum=minima[0] if len(minima) and not in_view.any() else None,
-        fixed=spec.window is not None,
-    )
+    resolution = 90 if surface.python_function else 220
+    plane = Plane(bounds, np.asarray, surface.losses, resolution, surface.variables, fixed=bool(spec.window))
+    return with_minima(plane, _deepest(surface, dips))

@@ -111,6 +111,9 @@ _IRIS_RATES = RateGuide(0.1, 0.03)
 # These are learnt so soon that the usual length would be mostly a still picture.
 _QUICK = {"mlp": Preset(epochs={"all": 200, "one": 10, "batch": 15})}
 _BRISK = {"mlp": Preset(epochs={"all": 500, "one": 25, "batch": 40})}
+_OVERFITTING = {"mlp": Preset(holdout_stretch=4)}
+# At one rate, gd, msgd and sgd differ only in their noise.
+_ONE_RATE = {"linear": Preset(guide=RateGuide(0.1, 0.05), epochs={"all": 50, "one": 4, "batch": 20})}
 
 BUILT_IN = {
     "iris": BuiltIn(
@@ -123,8 +126,8 @@ BUILT_IN = {
         features=("PetalWidth", "PetalLength"),
         classes=("Iris-versicolor", "Iris-setosa"),
     ),
-    "line": BuiltIn(line, "Noisy points on a line"),
-    "wave": BuiltIn(wave, "Noisy points on a sine wave", "mlp"),
+    "line": BuiltIn(line, "Noisy points on a line", presets=_ONE_RATE),
+    "wave": BuiltIn(wave, "Noisy points on a sine wave", "mlp", _OVERFITTING),
     "blobs": BuiltIn(blobs, "Two clouds that a line almost separates"),
     "moons": BuiltIn(moons, "Two interlocking arcs", "mlp", _BRISK),
     "circles": BuiltIn(circles, "One ring inside another", "mlp", _QUICK),

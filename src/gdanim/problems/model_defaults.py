@@ -68,7 +68,8 @@ def usual_steps(problem: "ModelLoss", kind: str, batch_size: int) -> int:
     if kind in problem.preset.epochs:
         return min(MOST_PRESET_STEPS, problem.preset.epochs[kind] * math.ceil(problem.rows / batch_size))
     if problem.network.deep or problem.model.degree > 1:
-        return CURVED_LENGTHS[kind]
+        stretch = problem.preset.holdout_stretch if len(problem.dataset.test_y) else 1
+        return min(MOST_PRESET_STEPS, stretch * CURVED_LENGTHS[kind])
     if problem.network.head != "linear":
         return LENGTHS[kind]
     # Least squares has an end. Stop soon after the slowest direction reaches it.

@@ -8,8 +8,6 @@ import numpy as np
 from gdanim.arrays import Array, between, grid_points
 from gdanim.errors import UsageError
 
-OUT_OF_VIEW = "the minimum is out of view"
-
 
 @dataclass(frozen=True)
 class Plane:
@@ -23,10 +21,6 @@ class Plane:
     valley: Array | None = None  # two points on a whole line of minima
     far_minimum: Array | None = None  # where none lies within the bounds
     fixed: bool = False  # the user chose the bounds
-
-    def __post_init__(self) -> None:
-        if self.far_minimum is not None and OUT_OF_VIEW not in self.notes:
-            object.__setattr__(self, "notes", (OUT_OF_VIEW, *self.notes))
 
     def widened(self, shape: float) -> "Plane":
         """With more ground on two sides, so that it is `shape` times as wide as it is high."""

@@ -20,10 +20,12 @@ CONTOUR_WIDTH = 1.3
 RING_SPACING = 26  # points of the panel's mean side for each contour
 
 
-def _room(cell: Box, plane: Plane) -> tuple[float, float]:
+def _room(page: Page, cell: Box, plane: Plane) -> tuple[float, float]:
     """About the width and height that the text round a plot leaves for it."""
-    lines = 1.6 + (2.8 if plane.labels else 0) + (1.3 if plane.notes else 0)
-    return max(1, cell.width - 4.5 * SMALL), max(1, cell.height - lines * SMALL)
+    width = max(1, cell.width - 4.5 * SMALL)
+    wrapped = page.measure(" · ".join(plane.notes), SMALL) > width
+    notes = len(plane.notes) if wrapped else min(1, len(plane.notes))
+    return width, max(1, cell.height - SMALL * (1.8 + 1.25 * notes + (2.7 if plane.labels else 0)))
 
 
 def _point_to(plot: Plot, target: Array) -> None:
@@ -39,7 +41,7 @@ def _point_to(plot: Plot, target: Array) -> None:
 
 def _contour_plot(page: Page, cell: Box, title: str, plane: Plane, key: Key) -> Plot:
     x, y = map(Axis, plane.labels) if plane.labels else (BARE, BARE)
-    (width, height), (across, up) = np.ptp(plane.bounds, axis=0), _room(cell, plane)
+    (width, height), (across, up) = np.ptp(plane.bounds, axis=0), _room(page, cell, plane)
     misfit = (width / height) / (across / up)
     equal = max(misfit, 1 / misfit) <= (MOST_NARROWING if plane.fixed else MOST_WIDENING)
     if equal and not plane.fixed:
