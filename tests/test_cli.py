@@ -88,7 +88,7 @@ REFUSED = {
     "render sgd --beta1 0.5": "does not apply to sgd; it is for adam, adamw",
     "render gd --batch-size 5": "does not apply to gd",
     "render sgd --surface bowl --features a": "is for data",
-    "render sgd --start 1,2": "needs a --surface",
+    "render sgd --start 1,2": "needs a landscape with real axes",
     "render sgd --surface bowl --start 1": "needs X,Y",
     "render sgd --surface bowl --panels data": "takes landscape, loss",
     "render sgd --surface parabola --view 3d": "has only x",

@@ -3,12 +3,15 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.optimize import minimize
 from scipy.stats import spearmanr
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from viewer import Frame
 
 import gdanim
+from gdanim.errors import UsageError
 
 TITLE = "^Loss landscape"
 TILTED = {"surface": "(x - 1)^2 + 2y^2 + x*y", "start": "-3,2", "window": "-4,4,-3,3", "panels": "landscape"}
@@ -71,23 +74,136 @@ def test_a_surfaces_minimum_is_marked():
     assert panel.dots_at([(3, 0.5)], colour=panel.key("minimum"))
 
 
+def standardised(x):
+    return (x - x.mean(0)) / x.std(0)
+
+
+def gd_path(x, start, lr, steps):
+    inputs, path = np.c_[x, np.ones(len(x))], [np.array(start, float)]
+    for _ in range(steps):
+        path.append(path[-1] - lr * (inputs @ path[-1] - Y) @ inputs / len(x))
+    return np.array(path)
+
+
+def stretch(panel):
+    """How many times as long a unit is across as it is up."""
+    across, up = panel.area.size / np.ptp(panel.bounds, axis=0)
+    return across / up
+
+
+def assert_room_round(panel, point):
+    shares = (np.ravel(point) - panel.bounds[0]) / np.ptp(panel.bounds, axis=0)
+    assert (np.abs(shares - 0.5) < 0.4).all()
+    assert panel.dots_at([np.ravel(point)], colour=panel.key("minimum"))
+
+
 @pytest.mark.parametrize("scale", [True, False])
-def test_a_line_fit_lies_on_slope_and_intercept(scale):
-    x = X[:, :1]
-    clip = gdanim.render("gd", data=(x, Y), scale=scale, lr=0.1, steps=30, panels="landscape")
+def test_a_line_fit_lies_on_the_slope_and_intercept_that_are_trained(scale):
+    table = pd.DataFrame({"dose": X[:, 0], "effect": Y})
+    x = standardised(X[:, :1]) if scale else X[:, :1]
+    clip = gdanim.render("gd", data=table, scale=scale, lr=0.1, steps=30, panels="landscape")
     panel, best = Frame(clip, 12).panel(TITLE), LinearRegression().fit(x, Y)
+    assert panel.label(0) == ("slope on standardised dose" if scale else "slope on dose")
+    assert stretch(panel) == pytest.approx(1, abs=0.01) and panel.area.width > 1100
     assert_terrain(panel, lambda points: np.square(points @ np.c_[x, np.ones(40)].T - Y).mean(1))
-    assert_path(panel, clip.history[["w1", "b"]].to_numpy()[:13])
-    assert panel.dots_at([(best.coef_[0], best.intercept_)], colour=panel.key("minimum"))
+    assert_path(panel, gd_path(x, (0, 0), 0.1, 12))
+    assert_room_round(panel, (best.coef_[0], best.intercept_))
 
 
 def test_two_weights_lie_on_their_plane_with_the_intercept_at_its_best():
-    x = X[:, :2]
-    clip = gdanim.render("gd", data=(x, Y), lr=0.3, steps=30, panels="landscape")
+    x = standardised(X[:, :2])
+    clip = gdanim.render("gd", data=(X[:, :2], Y), lr=0.3, steps=30, panels="landscape")
     panel = Frame(clip, 12).panel(TITLE)
+    assert "standardised, intercept not shown" in panel.frame.words
     assert_terrain(panel, lambda points: (points @ x.T - Y).var(1))
-    assert_path(panel, clip.history[["w1", "w2"]].to_numpy()[:13])
-    assert panel.dots_at([LinearRegression().fit(x, Y).coef_], colour=panel.key("minimum"))
+    assert_path(panel, gd_path(x, (0, 0, 0), 0.3, 12)[:, :2])
+    assert_room_round(panel, LinearRegression().fit(x, Y).coef_)
+
+
+def test_a_start_and_a_window_on_data_are_in_the_axes_units():
+    options = {"start": "-2,5", "window": "-3,5,0,6", "lr": 0.1, "steps": 9, "panels": "landscape"}
+    panel = Frame(gdanim.render("gd", data=(X[:, :1], Y), **options), 9).panel(TITLE)
+    np.testing.assert_allclose(panel.bounds, [(-3, 0), (5, 6)], atol=0.02)
+    assert_path(panel, gd_path(standardised(X[:, :1]), (-2, 5), 0.1, 9))
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        ({"data": "iris", "window": "0,1,0,1"}, "--window needs a landscape with real axes"),
+        ({"data": "line", "degree": 2, "start": "0,1"}, "--start needs a landscape with real axes"),
+        ({"data": "line", "start": 1}, "--start needs X,Y"),
+        ({"data": "line", "window": "0,1"}, "--window needs X0,X1,Y0,Y1"),
+    ],
+)
+def test_a_start_or_window_without_axes_is_refused(options, reason):
+    with pytest.raises(UsageError, match=reason):
+        gdanim.render("gd", **options)
+
+
+@pytest.mark.parametrize(("window", "equal"), [("-4,4,-3,3", True), ("-4,4,-300,300", False)])
+def test_scales_are_equal_or_said_to_differ(window, equal):
+    frame = Frame(gdanim.render("gd", steps=3, **TILTED | {"window": window}), 3)
+    assert (abs(stretch(frame.panel(TITLE)) - 1) < 0.01) == equal
+    assert ("scales differ" in frame.words) != equal
+
+
+@pytest.mark.parametrize(
+    ("formula", "minimum"),
+    [("(x - 7)^2 + 3(y + 5)^2", (7, -5)), ("(2 - x)^2 + 50(y - x^2)^2", (2, 4)), ("sqrt(x^2 + y^2)", (0, 0))],
+)
+def test_a_formulas_minimum_is_found_though_the_run_stops_short(formula, minimum):
+    clip = gdanim.render("gd", surface=formula, steps=2, panels="landscape")
+    assert_room_round(Frame(clip, 2).panel(TITLE), minimum)
+
+
+@pytest.mark.parametrize("formula", ["x^2 - y^2", "x^3", "x^3 - 3x", "exp(x)", "(x - 0.3y)^2", "x + y"])
+def test_no_minimum_is_claimed_where_there_is_no_lowest_point(formula):
+    assert "minimum" not in Frame(gdanim.render("gd", surface=formula, steps=5), 5).words
+
+
+def test_a_run_that_stops_far_short_does_not_look_as_if_it_had_arrived():
+    random = np.random.RandomState(0)
+    x = standardised(random.randn(300, 1) + 0.1 * random.randn(300, 2))
+    y = 10 * (x[:, 0] - x[:, 1]) + 0.05 * random.randn(300)
+    short, shorter = (
+        Frame(gdanim.render("gd", data=(x, y), steps=steps, panels="landscape"), steps) for steps in (150, 10)
+    )
+    assert_room_round(short.panel(TITLE), LinearRegression().fit(x, y).coef_)
+    assert "out of view" in shorter.words and "out of view" not in short.words
+
+
+@pytest.mark.parametrize(("surface", "rates"), [("parabola", (0.3, 1.05)), ("ravine", (0.4, 0.6))])
+def test_a_diverging_run_stays_in_view_for_its_first_growing_steps(surface, rates):
+    clip = gdanim.compare(*(f"gd:lr={lr}" for lr in rates), surface=surface, panels="landscape")
+    low, high = Frame(clip, 3).panel(TITLE).bounds[:, int(surface == "ravine")]
+    swings = -4 * (-1.1) ** np.arange(6) if surface == "parabola" else -2 * (-1.4) ** np.arange(4)
+    assert low < swings.min() and swings.max() < high and high - low < 14
+
+
+def plane_of(clip):
+    recording = clip._result.recording()
+    return recording.plane_of(recording.subjects[0]), recording.runs[0]
+
+
+def test_contours_from_a_sample_are_centred_on_the_minimum():
+    random = np.random.RandomState(3)
+    x = random.randn(30_000, 2)
+    plane, _ = plane_of(
+        gdanim.render("gd", data=(x, x @ [2, -1] + 0.5 * random.randn(30_000) > 0), steps=300)
+    )
+    (star,) = plane.minima
+    lowest = minimize(lambda point: plane.loss_at(point[None])[0], star + 1, tol=1e-10).x
+    assert "sampled rows" in plane.notes[-1]
+    assert np.abs(lowest - star).max() < 1e-3 * np.ptp(plane.bounds, axis=0).max()
+
+
+@pytest.mark.parametrize("data", ["moons", "longley", "iris", (X[:, :2] + 5, Y)])
+def test_the_ground_has_the_runs_loss_where_it_ends(data):
+    plane, run = plane_of(gdanim.render("gd", data=data, steps=100, scale=isinstance(data, str)))
+    assert plane.loss_at(plane.project(run.thetas[-1:]))[0] == pytest.approx(
+        run.figures["loss"][-1], rel=0.011
+    )
 
 
 def affine(sources, targets):
@@ -119,7 +235,7 @@ def test_a_projected_path_lies_on_the_terrain_that_it_crossed():
     assert_terrain(panel, loss)
     best = LogisticRegression(C=1e12, tol=1e-10).fit(x, y).coef_
     assert panel.dots_at((best - to_weights[2]) @ np.linalg.inv(to_weights[:2]), colour=panel.key("minimum"))
-    assert "holds 100.0% of the path" in frame.words
+    assert "3 parameters in 2-D: 100% of the motion" in frame.words
 
 
 def test_the_stated_share_is_what_the_drawn_plane_holds():
@@ -129,7 +245,7 @@ def test_the_stated_share_is_what_the_drawn_plane_holds():
     held = 100 * (thetas @ plane).var(0).sum() / thetas.var(0).sum()
     variances = np.linalg.eigvalsh(np.cov(thetas.T))
     most = 100 * variances[-2:].sum() / variances.sum()
-    stated = float(re.search(r"holds ([\d.]+)% of the path", frame.words)[1])
+    stated = float(re.search(r"([\d.]+)% of the motion", frame.words)[1])
     assert most < 95  # or a share that was always near 100% would pass
     assert stated == pytest.approx(held, abs=1)
     assert held > 0.9 * most  # the plane gives up a little to pass near the end of the path

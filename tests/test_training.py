@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+from helpers import scene_of, texts_of
 from numpy.testing import assert_allclose
 
 import gdanim
+from gdanim.api.catalogue import catalogue
 from gdanim.data.builtin import BUILT_IN
 from gdanim.optimisers import OPTIMISERS
 from gdanim.problems.surfaces import SURFACES
@@ -78,8 +80,8 @@ def test_defaults_learn_every_data_set(name, optimiser):
 
 
 def test_a_network_overfits_half_of_wave():
-    history = gdanim.render("adam", data="wave", holdout=0.5, steps=6000).history
-    assert history.test_loss.iloc[-1] > 1.5 * history.test_loss.min()
+    history = gdanim.render("adam", data="wave", holdout=0.5).history
+    assert history.test_loss.iloc[-1] > 2 * history.test_loss.min()
     assert history.loss.iloc[-1] < history.loss[history.test_loss.idxmin()]
 
 
@@ -112,7 +114,7 @@ def test_a_long_run_keeps_evenly_spaced_real_steps():
 @pytest.mark.parametrize(
     ("runs", "options", "samples"),
     [
-        (("gd", "sgd", "msgd"), {}, [2400, 2400, 2400]),
+        (("gd", "sgd", "msgd"), {}, [9900, 9900, 9900]),
         (("gd", "sgd", "msgd"), {"clock": "steps"}, [9900, 300, 2400]),
         (("gd", "sgd"), {"epochs": 2}, [200, 200]),
         (("gd:steps=7", "sgd"), {}, [700, 700]),
@@ -131,6 +133,55 @@ def test_ravine_crawls_zigzags_and_diverges():
     assert (crawl.thetas[:, 1] < 0).all() and crawl.thetas[-1, 0] < -2
     assert (zigzag.thetas[1:, 1] * zigzag.thetas[:-1, 1] < 0).all()
     assert (crawl.fate, zigzag.fate, str(wild.fate)) == (None, None, "diverged at step 4")
+
+
+def ends(clip):
+    return clip.history.groupby("run").last()
+
+
+@pytest.mark.parametrize("optimiser", ["momentum", "nesterov"])
+def test_momentum_wins_in_the_ravine(optimiser):
+    losses = gdanim.compare("gd", optimiser, surface="ravine").history.pivot(index="step", columns="run").loss
+    assert (losses[optimiser][20:] < 0.1 * losses.gd[20:]).all()
+
+
+@pytest.mark.parametrize(
+    ("options", "lr", "momentum"),
+    [({}, 0.4, 0.5), ({"lr": 0.1}, 0.1, 0.9), ({"momentum": 0.9}, 0.08, 0.9), ({"momentum": 0}, 0.08, 0)],
+)
+def test_momentum_is_preset_only_with_its_rate(options, lr, momentum):
+    clip = gdanim.render("momentum", surface="ravine", **options)
+    first = -5 + lr  # the slope is 0.2x
+    assert_allclose(clip.history.x[1:3], [first, first - lr * (0.2 * first - momentum)])
+    if not options:
+        assert "momentum 0.5" in " ".join(texts_of(scene_of(clip)))
+        assert any(row[0] == "ravine" and "0.4 (momentum 0.5)" in row for row in catalogue()["Default rates"])
+
+
+def test_adagrad_stalls_where_rmsprop_goes_on():
+    end = ends(gdanim.compare("adagrad", "rmsprop", surface="beale"))
+    gap = np.hypot(end.x - 3, end.y - 0.5)
+    assert gap["adagrad"] > 1.5 and gap["rmsprop"] < 0.1
+
+
+def test_every_run_leaves_the_saddle_and_ends_in_view():
+    end = ends(gdanim.compare(*OPTIMISERS, surface="saddle"))
+    x0, x1, y0, _ = SURFACES["saddle"].window
+    assert end.x.between(x0, x1).all() and end.y.between(y0, -2).all()
+
+
+def test_smaller_batches_wander_more_and_all_arrive():
+    clip = gdanim.compare("gd", "sgd", "msgd", data="line")
+    strays = {}
+    for run in clip._result.runs:
+        best = run.problem.optimum.theta
+        strays[run.label] = np.abs(run.thetas @ [best[1], -best[0]]).max() / (best @ best)
+        assert np.linalg.norm(run.thetas[-1] - best) < 0.1 * np.linalg.norm(best)
+    assert strays["gd"] < 1e-9 and strays["msgd"] > 0.03 and strays["sgd"] > 1.5 * strays["msgd"]
+
+
+def test_batch_descent_learns_iris_beside_the_others():
+    assert (ends(gdanim.compare("gd", "sgd", "msgd")).accuracy == 1).all()
 
 
 @pytest.mark.parametrize(("lr", "steps"), [(1.02, 60), (1.5, 10), (1e6, 1_000_000)])

@@ -14,6 +14,7 @@ class Preset:
     scale: bool = True
     guide: RateGuide | None = None
     epochs: Mapping[str, int] = field(default_factory=dict)
+    batch_size: int | None = None
     holdout_stretch: int = 1  # how many times as long a run is when there is a test loss to watch
 
 

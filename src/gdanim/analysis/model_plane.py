@@ -56,7 +56,9 @@ def _two_weights(problem: ModelLoss, points: Array, end: Array, lowest: Array) -
     labels = tuple(f"weight of {feature}" for feature in problem.dataset.features)
     notes = ("standardised, intercept not shown" if problem.model.scale else "intercept not shown",)
     back = np.c_[np.eye(2), -problem.x.mean(1)]
-    axes = _Axes(np.array([0, 0, problem.y.mean()]), np.eye(3, 2), back, labels, notes + _target_notes(problem))
+    axes = _Axes(
+        np.array([0, 0, problem.y.mean()]), np.eye(3, 2), back, labels, notes + _target_notes(problem)
+    )
     if problem.model.scale or not len(lowest):
         return axes
     # On raw features the intercept lags far behind that value, and the valley that holds the run up
@@ -109,9 +111,15 @@ def _best_end(runs: Sequence[RecordedRun]) -> Array:
 def _bounds(points: Array, minimum: Array, room: float) -> Array:
     """Round the points, with `room` times their extent on each side of a minimum that is near enough."""
     extent = np.ptp(points, axis=0).max()
-    if len(minimum) and (not extent or np.abs(points - minimum).max(1).min() <= FARTHEST * extent):
-        radius = room * np.ptp(np.vstack([points, minimum]), axis=0).max()
-        points = np.vstack([points, minimum - radius, minimum + radius])
+    if len(minimum):
+        gaps = np.abs(minimum - points).max(1)
+        if extent and gaps.min() > FARTHEST * extent:
+            nearest = points[gaps.argmin()]
+            ahead = nearest + (minimum - nearest) * 0.7 * extent / gaps.min()  # room to point the way
+            points = np.vstack([points, ahead])
+        else:
+            radius = room * np.ptp(np.vstack([points, minimum]), axis=0).max()
+            points = np.vstack([points, minimum - radius, minimum + radius])
     return surround(points, 0.1, least=0.35)
 
 

@@ -4,7 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gdanim.analysis.framing import FARTHEST, calm_points, climbs, holding, inside, with_growing_steps, with_minima
+from gdanim.analysis.framing import (
+    FARTHEST,
+    calm_points,
+    climbs,
+    holding,
+    inside,
+    with_growing_steps,
+    with_minima,
+)
 from gdanim.analysis.minima import local_minima
 from gdanim.arrays import Array, surround, thinned
 from gdanim.problems.surface import Surface

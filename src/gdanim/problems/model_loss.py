@@ -91,6 +91,10 @@ class ModelLoss:
         plain_regression = self.model.model == "linear" and self.model.degree == 1
         return self.size == 2 or (self.size == 3 and plain_regression)
 
+    @property
+    def usual_batch_size(self) -> int:
+        return self.preset.batch_size or (32 if self.rows > 500 else min(10, max(2, self.rows // 4)))
+
     def step_cost(self, batch_size: int) -> float:
         if batch_size == self.rows and self.squares:
             return STEP_OVERHEAD + 2 * self.cost

@@ -23,6 +23,9 @@ class Problem(Protocol):
     def cost(self) -> float:
         """Of one loss."""
 
+    @property
+    def usual_batch_size(self) -> int: ...
+
     def step_cost(self, batch_size: int) -> float: ...
 
     def gradient(self, theta: Array, rows: Array | None) -> Array: ...

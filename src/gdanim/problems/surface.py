@@ -31,7 +31,7 @@ class Surface:
     fixed_window: bool = True  # otherwise the view grows to hold the paths
     python_function: Term | None = None
 
-    rows = 0
+    rows = usual_batch_size = 0
     cost = 1000.0
     goal = None
     remedy = "a lower --lr"

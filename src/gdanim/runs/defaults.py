@@ -13,8 +13,8 @@ EXPLAINED_STEPS = 10
 MOST_DEFAULT_STEPS = 30_000
 
 
-def _batch_size(run: RunSpec, rows: int) -> int:
-    usual = 32 if rows > 500 else min(10, max(2, rows // 4))
+def _batch_size(run: RunSpec, problem: Problem) -> int:
+    rows, usual = problem.rows, problem.usual_batch_size
     return min(rows, {"all": rows, "one": 1, "batch": run.spec.batch_size or usual}[run.optimiser.rows])
 
 
@@ -24,7 +24,7 @@ def _affordable_steps(problem: Problem, batch_size: int) -> int:
 
 def plan_training(run: RunSpec, problem: Problem, start: Array) -> Training:
     spec, optimiser = run.spec, run.optimiser
-    batch_size = _batch_size(run, problem.rows)
+    batch_size = _batch_size(run, problem)
     lr = spec.lr or problem.default_rate(optimiser, start, batch_size)
     momentum = SETTINGS["momentum"].default if spec.momentum is None else spec.momentum
     if spec.lr is None and spec.momentum is None:

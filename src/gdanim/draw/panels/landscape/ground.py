@@ -60,7 +60,9 @@ def _contour_plot(page: Page, cell: Box, title: str, plane: Plane, key: Key) -> 
     return plot
 
 
-def _curve_plot(page: Page, cell: Box, title: str, plane: Plane, key: Key) -> tuple[Plot, Place]:
+def _curve_plot(page: Page, cell: Box, title: str, view: View, key: Key) -> tuple[Plot, Place]:
+    plane = view.plane
+
     def place(xs: Array) -> Array:
         return np.c_[xs, plane.loss_at(xs)]  # type: ignore[no-any-return]
 
@@ -69,8 +71,14 @@ def _curve_plot(page: Page, cell: Box, title: str, plane: Plane, key: Key) -> tu
     # A pole would flatten the rest of the curve.
     low, high = np.quantile(heights, [0.05, 0.95])
     heights = heights.clip(low - 2 * (high - low), high + 2 * (high - low))
+    if not plane.fixed:  # and so would walls that tower over the paths
+        visited = np.concatenate([track.figures["loss"] for track in view.tracks])
+        reached = max(np.median(heights), np.nanmax(visited))
+        heights = heights.clip(max=2 * reached - heights.min())
     bounds = np.hstack([plane.bounds, surround(heights, 0.08)])
-    plot = Plot(page, cell, title, bounds, Axis(plane.labels[0]), Axis("loss"), key=key, notes=plane.notes, grid=True)
+    plot = Plot(
+        page, cell, title, bounds, Axis(plane.labels[0]), Axis("loss"), key=key, notes=plane.notes, grid=True
+    )
     curve[1:][np.abs(np.diff(curve[:, 1])) > np.ptp(bounds[:, 1])] = np.nan
     page.still(Stroke(plot.space, page.theme.muted, 2.5, plot.near(curve)))
     return plot, place
@@ -79,5 +87,5 @@ def _curve_plot(page: Page, cell: Box, title: str, plane: Plane, key: Key) -> tu
 def ground_plot(page: Page, cell: Box, title: str, view: View, key: Key) -> tuple[Plot, Place]:
     plane = view.plane
     if plane.bounds.shape[1] == 1:
-        return _curve_plot(page, cell, title, plane, key)
+        return _curve_plot(page, cell, title, view, key)
     return _contour_plot(page, cell, title, plane, key), np.array
