@@ -43,6 +43,8 @@ def assert_terrain(panel, loss):
     assert len(panel.contours) >= 8
     assert max(panel.off_level(line, loss) for line in panel.contours) < 2
     points = panel.scatter(500)
+    points = points[panel.gaps(points, np.vstack(panel.contours)) > 6]  # the lines hide the shade
+    assert len(points) > 200
     assert spearmanr(loss(points), panel.colours_at(points).sum(1))[0] < -0.9
 
 

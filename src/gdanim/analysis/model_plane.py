@@ -63,32 +63,33 @@ def _two_weights(problem: ModelLoss, points: Array, end: Array, lowest: Array) -
         return axes
     # On raw features the intercept lags far behind that value, and the valley that holds the run up
     # lies on the plane through the run's end and the minimum.
-    ahead = lowest[0] - end
-    tilt = ahead[2] * ahead[:2] / (ahead[:2] @ ahead[:2] or 1)
-    lagging = replace(axes, origin=np.array([0, 0, end[2] - end[:2] @ tilt]), back=np.c_[np.eye(2), tilt])
+    lagging = _through(replace(axes, back=np.eye(2, 3)), lowest[0], end)
     return min(axes, lagging, key=lambda each: each.misfit(problem, thinned(points[1:], 20)))
 
 
-def _main_directions(offsets: Array) -> Array:
-    return np.asarray(np.linalg.svd(offsets, full_matrices=False)[2][:2])
+def _through(axes: _Axes, anchor: Array, other: Array) -> _Axes:
+    """The same view, with the ground shifted to pass through one θ and tilted to pass through another."""
+    ahead = (other - anchor) @ axes.onto
+    tilt = np.outer(ahead / (ahead @ ahead or 1), other - anchor - ahead @ axes.back)
+    back = axes.back + tilt
+    return replace(axes, origin=anchor - axes.project(anchor) @ back, back=back)
 
 
 def _slice(problem: ModelLoss, points: Array, end: Array, lowest: Array) -> _Axes:
-    """The plane that holds most of the paths, of those through the minimum or else through the end."""
-    origin = lowest[0] if len(lowest) else end
-    offsets = np.vstack([thinned(points, 400), end]) - origin
-    back = _main_directions(offsets)
-    first, last = problem.quick_losses(np.array([points[0], end]))
-    if _Axes(origin, back.T, back).misfit(problem, end[None]) > 0.01 * min(abs(first - last), last):
-        # So much weight on the end turns the plane until it passes through that too.
-        ahead = offsets[-1] / (np.linalg.norm(offsets[-1]) or 1)
-        turned = _main_directions(np.vstack([offsets, 1e4 * np.linalg.norm(offsets) * ahead]))
-        back = _main_directions(offsets @ turned.T) @ turned
+    """A view along the paths' two main directions, on ground through the minimum and the end."""
+    anchor = lowest[0] if len(lowest) else end
+    near = np.linalg.norm(anchor - end) <= FARTHEST * np.linalg.norm(np.ptp(points, axis=0))
+    weighted = np.vstack([thinned(points, 400), np.tile(anchor if near else end, (20, 1))])
+    back = np.linalg.svd(weighted - weighted.mean(0), full_matrices=False)[2][:2]
     back *= np.where(back @ (end - points[0]) < 0, -1, 1)[:, None]  # left to right
     motion = points.var(0).sum()
     held = (points @ back.T).var(0).sum() / motion if motion else 1
     notes = (f"{problem.size:,} parameters in 2-D: {held:.0%} of the motion",)
-    return _Axes(origin, back.T, back, (), notes)
+    axes = _Axes(anchor if near else end, back.T, back, (), notes)
+    first, last = problem.quick_losses(np.array([points[0], end]))
+    if axes.misfit(problem, end[None]) > 0.01 * min(abs(first - last), last):
+        return _through(axes, anchor, end)
+    return axes
 
 
 def _nearest_minimum(problem: ModelLoss, end: Array) -> tuple[Array, Array]:

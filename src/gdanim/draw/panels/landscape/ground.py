@@ -22,10 +22,10 @@ RING_SPACING = 26  # points of the panel's mean side for each contour
 
 def _room(page: Page, cell: Box, plane: Plane) -> tuple[float, float]:
     """About the width and height that the text round a plot leaves for it."""
-    width = max(1, cell.width - 4.5 * SMALL)
+    width = max(1, cell.width - 4 * SMALL)
     wrapped = page.measure(" · ".join(plane.notes), SMALL) > width
     notes = len(plane.notes) if wrapped else min(1, len(plane.notes))
-    return width, max(1, cell.height - SMALL * (1.8 + 1.25 * notes + (2.7 if plane.labels else 0)))
+    return width, max(1, cell.height - SMALL * (1.6 + 1.25 * notes + (2.6 if plane.labels else 0)))
 
 
 def _point_to(plot: Plot, target: Array) -> None:
