@@ -164,7 +164,10 @@ def model_plane(
     if spec.window and fixed:
         bounds = np.reshape(spec.window, (2, 2)).T.astype(float)
     else:
-        bounds = _bounds(axes.project(points), minimum, 0.4 if axes.labels else 0.15)
+        room = 0.4 if axes.labels else 0.15
+        if spec.view == "3d":
+            room *= 2  # a bowl needs its far wall
+        bounds = _bounds(axes.project(points), minimum, room)
         bounds = with_growing_steps(bounds, runs, axes.project)
     span = np.ptp(bounds, axis=0)
     centre = minimum[0] if inside(minimum, bounds).any() else axes.project(end)
