@@ -10,19 +10,19 @@ __all__ = ["OPTIMISERS", "Optimiser", "RateGuide"]
 
 # fmt: off
 OPTIMISERS = {optimiser.name: optimiser for optimiser in (
-    Optimiser("gd", "Batch gradient descent", rules.PLAIN, ("#238A68", "#5BDCAA"), "s", rows="all"),
-    Optimiser("sgd", "Stochastic gradient descent", rules.PLAIN, ("#7B3FF2", "#9C91FF"), "o", rows="one"),
-    Optimiser("msgd", "Minibatch gradient descent", rules.PLAIN, ("#E08F07", "#FFC139"), "D"),
-    Optimiser("momentum", "Momentum", rules.MOMENTUM, ("#21A1F4", "#56D2FF"), "^", (0.2, "rate"),
+    Optimiser("gd", "Batch gradient descent", rules.PLAIN, ("#10845e", "#60dfac"), "s", rows="all"),
+    Optimiser("sgd", "Stochastic gradient descent", rules.PLAIN, ("#7b3ff2", "#b49bff"), "o", rows="one"),
+    Optimiser("msgd", "Minibatch gradient descent", rules.PLAIN, ("#ad6900", "#ffc139"), "D"),
+    Optimiser("momentum", "Momentum", rules.MOMENTUM, ("#0a78d0", "#6ed8ff"), "^", (0.2, "rate"),
               options=("momentum",)),
-    Optimiser("nesterov", "Nesterov momentum", rules.NESTEROV, ("#14308F", "#676AFA"), "v", (0.2, "rate"),
+    Optimiser("nesterov", "Nesterov momentum", rules.NESTEROV, ("#14308f", "#7284fb"), "v", (0.2, "rate"),
               options=("momentum",)),
-    Optimiser("adagrad", "AdaGrad", rules.ADAGRAD, ("#5C2F12", "#B38161"), "P", (6, "stride")),
-    Optimiser("adadelta", "AdaDelta", rules.ADADELTA, ("#23252D", "#EEF2FE"), "X", (150, "stride")),
-    Optimiser("rmsprop", "RMSProp", rules.RMSPROP, ("#E56DB2", "#E676C3"), "p", (0.5, "stride")),
-    Optimiser("adam", "Adam", rules.ADAM, ("#C73209", "#EB4C24"), "h", (1, "stride"),
+    Optimiser("adagrad", "AdaGrad", rules.ADAGRAD, ("#5b2c1a", "#ba8a62"), "P", (6, "stride")),
+    Optimiser("adadelta", "AdaDelta", rules.ADADELTA, ("#23252d", "#eef2fe"), "X", (150, "stride")),
+    Optimiser("rmsprop", "RMSProp", rules.RMSPROP, ("#ce3f91", "#f08ad0"), "p", (0.5, "stride")),
+    Optimiser("adam", "Adam", rules.ADAM, ("#a90000", "#ff6237"), "h", (1, "stride"),
               options=("beta1", "beta2")),
-    Optimiser("adamw", "AdamW", rules.ADAMW, ("#95266C", "#C35981"), "*", (1, "stride"),
+    Optimiser("adamw", "AdamW", rules.ADAMW, ("#85205c", "#d56d8d"), "*", (1, "stride"),
               options=("beta1", "beta2", "weight_decay")),
 )}
 # fmt: on

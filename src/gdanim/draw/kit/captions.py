@@ -11,17 +11,20 @@ from gdanim.moment import Moment
 Field = tuple[str, Sequence[str]]  # a label, and its reading at each position
 
 
-def add_header(page: Page, title: str, details: Sequence[str]) -> None:
+def add_header(page: Page, title: str, details: Sequence[str], corner: float = 0) -> None:
+    """`corner` is the width to leave free at the top right."""
+    room = page.free.width - corner
     if title.strip():
         size = 25.0 if page.compact else 29.0
         size = max(
             BODY,
-            min(size, 0.98 * size * page.free.width / max(1, page.measure(title, size, bold=True))),
+            min(size, 0.98 * size * room / max(1, page.measure(title, size, bold=True))),
         )
         box = page.take_top(size * 1.35)
-        page.write(box.left, box.top + size, title, size, room=box.width, bold=True)
+        page.write(box.left, box.top + size, title, size, room=room, bold=True)
+        room = page.free.width
     size = SMALL
-    for line in page.paragraph("  ·  ".join(details), size, page.free.width, "  ·  "):
+    for line in page.paragraph("  ·  ".join(details), size, room, "  ·  "):
         box = page.take_top(size * 1.35)
         page.write(box.left, box.top + size, line, size, page.theme.muted)
     page.take_top(6 if page.compact else 10)

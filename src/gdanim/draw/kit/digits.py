@@ -17,6 +17,13 @@ def signed(text: str) -> str:
     return text.replace("-", "−")
 
 
+def _any_size(value: float) -> str:
+    """Three digits, with an exponent only where a reader would want one."""
+    if value == 0 or 1e-3 <= abs(value) < 1e4:
+        return short(value).replace(",", "")
+    return f"{value:.2e}".replace("e+", "e").replace("e0", "e").replace("e-0", "e-")
+
+
 def readings(values: Array, calm: int | None = None, digits: int = 3, fine: bool = False) -> list[str]:
     """Equally wide texts. The first `calm` values set the decimals; `fine` keeps small ones readable."""
     sizes = np.abs(values[:calm])
@@ -28,7 +35,7 @@ def readings(values: Array, calm: int | None = None, digits: int = 3, fine: bool
         three_digits, two_digits = 2 - order, 1 - order
         decimals = max(decimals, three_digits if three_digits <= 4 else max(4, two_digits))
     plain_below = max(1e4, 10 * largest) if decimals <= 5 and largest < 1e7 else 0
-    texts = [f"{value:z.{decimals}f}" if abs(value) < plain_below else f"{value:z.2e}" for value in values]
+    texts = [f"{value:z.{decimals}f}" if abs(value) < plain_below else _any_size(value) for value in values]
     return padded([signed(text).replace("inf", "∞") for text in texts])
 
 

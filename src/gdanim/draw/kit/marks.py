@@ -16,11 +16,12 @@ from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.markers import MarkerStyle
 from matplotlib.path import Path
-from matplotlib.transforms import BboxBase, IdentityTransform, Transform
+from matplotlib.transforms import Affine2D, BboxBase, IdentityTransform, Transform
 
 from gdanim.arrays import Array
 
 NOWHERE = np.empty((0, 2))
+DASHES = Path([(-0.5, 0), (-0.22, 0), (0.22, 0), (0.5, 0)], [Path.MOVETO, Path.LINETO] * 2)
 rgba = cache(to_rgba)
 
 
@@ -89,6 +90,8 @@ def _pixels_per_point(renderer: RendererBase) -> float:
 
 @cache
 def _marker(name: str, pixels: float) -> tuple[Path, Transform]:
+    if name == "--":
+        return DASHES, Affine2D().scale(pixels)
     style = MarkerStyle(name)
     to_equal_weight = {"s": 0.88, "D": 0.8, "*": 1.45, "o": 1.0}.get(name, 1.12)
     return style.get_path(), style.get_transform().frozen().scale(pixels * to_equal_weight)  # type: ignore[attr-defined]
@@ -103,8 +106,8 @@ class Dot:
     edge_width: float = 1.2
 
 
-def line_swatch(colour: str) -> Dot:
-    return Dot("_", 13, None, colour, 3)
+def line_swatch(colour: str, dashed: bool = False) -> Dot:
+    return Dot("--" if dashed else "_", 13, None, colour, 3)
 
 
 class Dots(Mark):

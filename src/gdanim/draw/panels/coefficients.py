@@ -40,15 +40,15 @@ def draw(page: Page, cell: Box, ridge: RidgeRecording, spec: Spec) -> list[Seek]
     strands = np.stack(np.broadcast_arrays(scale.place(ridge.lambdas), fan), -1)
     page.still(Stroke(plot.space, theme.tint(theme.categories[4], 0.5), 1, joined(strands)))
     for dot, index, size in zip(dots, named, sizes, strict=False):
-        page.still(Stroke(plot.space, dot.fill or "", 2.4 * size, curves[index]))
-    cursor = page.move(Stroke(plot.loose_space, theme.accent, 1.6))
+        page.still(Stroke(plot.space, dot.fill or "", max(3, 3 * size), curves[index]))
+    cursor = page.move(Stroke(plot.loose_space, theme.accent, 2))
     heads = [page.move(Dots(plot.loose_space, dot)) for dot in dots]
 
     def seek(moment: Moment) -> None:
-        time = moment.tick
-        at = lambdas.searchsorted(ridge.lambdas[time])
-        cursor.points = np.c_[np.full(2, curves[0, at, 0]), bounds[:, 1]]
+        before, after = lambdas.searchsorted(ridge.lambdas.take([moment.tick, moment.tick + 1], mode="clip"))
+        places = curves[:, before] + moment.share * (curves[:, after] - curves[:, before])
+        cursor.points = np.c_[np.full(2, places[0, 0]), bounds[:, 1]]
         for head, index in zip(heads, named, strict=True):
-            head.points = curves[index, at : at + 1]
+            head.points = places[index : index + 1]
 
     return [seek]

@@ -36,9 +36,9 @@ def draw(page: Page, cell: Box, ridge: RidgeRecording, spec: Spec) -> list[Seek]
     added = page.move(Fills(plot.space))
 
     def seek(moment: Moment) -> None:
-        time = moment.tick
-        added.regions = [
-            (_bars(heights, np.maximum(heights, scale.place(gammas + ridge.lambdas[time]))), theme.accent)
-        ]
+        penalties = ridge.lambdas.take([moment.tick, moment.tick + 1], mode="clip")
+        before, after = scale.place(gammas + penalties[:, None])
+        tops = np.maximum(heights, before + moment.share * (after - before))
+        added.regions = [(_bars(heights, tops), theme.accent)]
 
     return [seek]

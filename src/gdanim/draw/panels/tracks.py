@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-import numpy as np
-
 from gdanim.draw.kit.marks import Dot
-from gdanim.draw.kit.theme import MARKERS, Theme, mix
+from gdanim.draw.kit.theme import Theme
+from gdanim.draw.panels.endings import endings
+from gdanim.draw.panels.looks import choose_colours, choose_markers
 from gdanim.moment import Moment
 from gdanim.recording.descent import RecordedRun, Recording
 from gdanim.recording.plane import Plane
@@ -19,6 +19,7 @@ class Track(RecordedRun):
     colour: str
     marker: str
     short_name: str  # enough to tell it from the other runs
+    ending: str  # where it ends, if that is what its colour tells
 
     def head(self, theme: Theme) -> Dot:
         return Dot(self.marker, 13, self.colour, theme.paper, 1.5)
@@ -43,30 +44,26 @@ def by_label(tracks: Sequence[Track]) -> list[list[Track]]:
     return [list(starts) for _, starts in groupby(tracks, lambda track: track.label)]
 
 
-def _styles(runs: Sequence[RecordedRun], theme: Theme) -> dict[str, tuple[str, str]]:
-    """An optimiser keeps its colour. Several runs of it get shades of that, and markers of their own."""
-    taken = {run.look.marker for run in runs}
-    markers = (marker for marker in MARKERS + "p*" if marker not in taken)
-    styles = {}
-    for look in dict.fromkeys(run.look for run in runs):
-        colour = look.colours[theme.dark]
-        labels = list(dict.fromkeys(run.label for run in runs if run.look == look))
-        # Many runs are usually a series, which an ordered ramp shows best.
-        shades = (0, 0.8, -0.5) if len(labels) <= 3 else np.linspace(-0.5, 0.85, len(labels)).tolist()
-        for label, shade in zip(labels, shades, strict=False):
-            marker = look.marker if label == labels[0] else next(markers)
-            styles[label] = mix(colour, theme.ink if shade > 0 else theme.paper, abs(shade)), marker
-    return styles
+def _endings(recording: Recording) -> list[str]:
+    """Colour can tell where starts end only when it need not tell runs apart."""
+    runs, subject = recording.runs, recording.runs[0].subject
+    if len(runs) > 1 and subject.variables and len({run.label for run in runs}) == 1:
+        return endings(runs, recording.plane_of(subject))
+    return [""] * len(runs)
 
 
 def make_tracks(recording: Recording, theme: Theme, short_names: Mapping[str, str]) -> list[Track]:
-    styles = _styles(recording.runs, theme)
+    runs = list(zip(recording.runs, _endings(recording), strict=True))
+    wishes = {(run.label, ending): run.look for run, ending in runs}
+    colours = dict(zip(wishes, choose_colours(list(wishes.values()), theme), strict=True))
+    markers = dict(zip(wishes, choose_markers(list(wishes.values())), strict=True))
     return [
         Track(
             **vars(run),
-            colour=styles[run.label][0],
-            marker=styles[run.label][1],
+            colour=colours[run.label, ending],
+            marker=markers[run.label, ending],
             short_name=short_names[run.label],
+            ending=ending,
         )
-        for run in recording.runs
+        for run, ending in runs
     ]

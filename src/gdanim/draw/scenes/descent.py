@@ -8,7 +8,7 @@ from gdanim.draw.panels import drawer
 from gdanim.draw.panels.tracks import Track, View, make_tracks
 from gdanim.draw.scenes import wording
 from gdanim.draw.scenes.explain import add_rule
-from gdanim.draw.scenes.legend import add_legend
+from gdanim.draw.scenes.legend import add_clock, add_legend
 from gdanim.draw.scenes.readout import add_run_readout
 from gdanim.recording.descent import Recording
 from gdanim.spec.panels import Panel, panels_of
@@ -62,16 +62,18 @@ def build(recording: Recording, spec: Spec) -> Scene:
     )
     tracks = make_tracks(recording, page.theme, wording.short_names(recording))
     by_rows = recording.clock == "samples"
+    unit = "rows seen" if by_rows else "step"
 
-    add_header(page, title, subtitle)
     if len(tracks) == 1:
+        add_header(page, title, subtitle)
         seeks = add_run_readout(page, tracks[0], len(dataset.y) if dataset else 0)
     else:
-        seeks = [add_legend(page, tracks, legend_names, by_rows)]
+        clock, corner = add_clock(page, tracks, unit)
+        add_header(page, title, subtitle, corner)
+        seeks = [clock, add_legend(page, tracks, legend_names, by_rows)]
     if spec.explain:
         seeks.append(add_rule(page, tracks))
     page.take_bottom(2)
     timeline = descent_timeline(recording, spec)
     seeks += _add_panels(page, recording, tracks, spec, timeline)
-    unit = "rows seen" if by_rows else "step"
     return Scene(page, title, seeks, timeline, spec.fps, lambda at: f"{unit} {at.tick}")

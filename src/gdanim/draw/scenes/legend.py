@@ -6,25 +6,37 @@ import numpy as np
 
 from gdanim.draw.kit.digits import readings
 from gdanim.draw.kit.page import BODY, SMALL, Page, Seek
-from gdanim.draw.panels.tracks import Track, by_label
+from gdanim.draw.panels.tracks import Track
 from gdanim.moment import Moment
+from gdanim.phrases import counted
+
+LEAST_LABEL = 60
+SHOWN = {"loss": "loss", "test_loss": "test loss"}  # a penalty raises the first even as it lowers the second
 
 
-def _loss_readings(tracks: Sequence[Track]) -> dict[Track, list[str]]:
+def _readings(tracks: Sequence[Track], figure: str) -> dict[Track, list[str]]:
     """In one format, so that runs can be compared at a glance."""
-    losses = [track.figures["loss"] for track in tracks]
-    calm = np.concatenate([loss[: track.calm] for track, loss in zip(tracks, losses, strict=True)])
-    texts = iter(readings(np.concatenate([calm, *losses]), len(calm), fine=True)[len(calm) :])
+    columns = [track.figures[figure] for track in tracks]
+    calm = np.concatenate([column[: track.calm] for track, column in zip(tracks, columns, strict=True)])
+    texts = iter(readings(np.concatenate([calm, *columns]), len(calm), fine=True)[len(calm) :])
     return {track: [next(texts) for _ in track.steps] for track in tracks}
 
 
 class _Entry:
-    """One run's changing text in the legend. With several starts, the range of their losses."""
+    """The changing text of the tracks of one colour. With several, the range of their losses."""
 
-    def __init__(self, starts: list[Track], losses: Mapping[Track, list[str]], count_steps: bool) -> None:
-        self.starts, self.losses = starts, [losses[track] for track in starts]
+    def __init__(
+        self, starts: list[Track], figures: Mapping[str, Mapping[Track, list[str]]], count_steps: bool
+    ) -> None:
+        self.starts, self.figures = starts, figures
         self.digits = len(str(starts[0].steps[-1])) if count_steps else 0
         self.longest = max(len(self.text(track.moment_of(at))[0]) for track in starts for at in (0, -1))
+
+    def _reading(self, figure: str, moment: Moment) -> str:
+        positions = [(track, track.index(moment)) for track in self.starts]
+        now = sorted((track.figures[figure][at], self.figures[figure][track][at]) for track, at in positions)
+        spread = f" to {now[-1][1]}" if len(now) > 1 else ""
+        return f"{SHOWN[figure]} {now[0][1]}{spread}"
 
     def text(self, moment: Moment) -> tuple[str, bool]:
         """The text, and whether it is bad news."""
@@ -33,24 +45,41 @@ class _Entry:
             return str(fated[0]), True
         if fated and fated[0]:
             return f"{len(fated)} of {len(self.starts)} {fated[0].outcome.value}", True
-        now = sorted(
-            (track.figures["loss"][track.index(moment)], texts[track.index(moment)])
-            for track, texts in zip(self.starts, self.losses, strict=True)
-        )
-        spread = f" to {now[-1][1]}" if len(now) > 1 else ""
-        steps = f"  step {self.starts[0].step(moment):{self.digits}}" if self.digits else ""
+        parts = [self._reading(figure, moment) for figure in self.figures]
+        if self.digits:
+            parts.append(f"step {self.starts[0].step(moment):{self.digits}}")
         if any(track.has_stopped_short(moment) for track in self.starts):
-            return f"loss {now[0][1]}{spread}{steps}  not converged", True
-        return f"loss {now[0][1]}{spread}{steps}", False
+            return "  ".join([*parts, "not converged"]), True
+        return "  ".join(parts), False
+
+
+def _label(starts: Sequence[Track], names: Mapping[str, str]) -> str:
+    first = starts[0]
+    return f"{counted(len(starts), 'start')} {first.ending}" if first.ending else names[first.label]
+
+
+def add_clock(page: Page, tracks: Sequence[Track], unit: str) -> tuple[Seek, float]:
+    """The time that the legend's numbers belong to, at the top right. Also returns the width it takes."""
+    digits = len(str(max(track.times[-1] for track in tracks)))
+    width = (len(unit) + 1 + digits) * page.advance(BODY)
+    live = page.live_text(page.free.right - width, page.free.top + BODY + 4, BODY)
+
+    def seek(moment: Moment) -> None:
+        live.text = f"{unit} {max(track.times[track.index(moment)] for track in tracks):{digits}}"
+
+    return seek, width + 20
 
 
 def add_legend(page: Page, tracks: Sequence[Track], names: Mapping[str, str], count_steps: bool) -> Seek:
     """In as few rows as the width allows, with the changing texts lined up in each column."""
-    losses = _loss_readings(tracks)
-    entries = [_Entry(starts, losses, count_steps) for starts in by_label(tracks)]
-    labels = [names[entry.starts[0].label] for entry in entries]
-    room, gap = page.free.width, 34
-    size = BODY if len(entries) <= 4 and not page.compact else SMALL
+    figures = {figure: _readings(tracks, figure) for figure in SHOWN if figure in tracks[0].figures}
+    by_colour: dict[str, list[Track]] = {}
+    for track in tracks:
+        by_colour.setdefault(track.colour, []).append(track)
+    entries = [_Entry(starts, figures, count_steps) for starts in by_colour.values()]
+    labels = [_label(entry.starts, names) for entry in entries]
+    room, gap = page.free.width, 26
+    size = BODY if len(entries) <= 2 and len(figures) == 1 and not page.compact else SMALL
     label_widths = [page.measure(label, size) + 34 for label in labels]
     text_widths = [entry.longest * page.advance(size) for entry in entries]
     for rows in range(1, len(entries) + 1):
@@ -60,13 +89,15 @@ def add_legend(page: Page, tracks: Sequence[Track], names: Mapping[str, str], co
             break
     else:
         widths = [(room - max(text_widths), max(text_widths))]
+        if widths[0][0] < LEAST_LABEL:
+            raise page.too_full()
 
-    box = page.take_bottom(rows * 1.4 * size + 8)
+    box = page.take_bottom(rows * 1.3 * size + 8)
     live_texts = []
     for index, (entry, label) in enumerate(zip(entries, labels, strict=True)):
         column, row = divmod(index, rows)
         x = box.left + sum(map(sum, widths[:column])) + gap * column
-        y = box.top + 8 + size + row * 1.4 * size
+        y = box.top + 8 + size + row * 1.3 * size
         page.swatch(x, y, entry.starts[0].head(page.theme))
         page.write(x + 22, y, label, size, room=widths[column][0] - 30)
         live_texts.append(page.live_text(x + widths[column][0], y, size))

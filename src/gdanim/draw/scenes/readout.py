@@ -27,8 +27,10 @@ def _figure_fields(track: Track, rows: int) -> list[Field]:
         if name == "accuracy":
             decimals = 1 if rows > 200 else 0  # one row in many must still show
             fields.append((name, padded([percent(share, decimals) for share in np.nan_to_num(values)])))
+        elif name == "error":  # that word would be read as the share of wrong rows
+            fields.append(("mean |y − p|", readings(values, track.calm)))
         else:
-            fields.append((name.replace("_", " "), readings(values, track.calm, fine=name != "error")))
+            fields.append((name.replace("_", " "), readings(values, track.calm, fine=True)))
     return fields
 
 
@@ -41,7 +43,7 @@ def add_run_readout(page: Page, track: Track, rows: int) -> list[Seek]:
     fields += _parameter_fields(track) + _figure_fields(track, rows)
     if track.found:
         name, counts, total = track.found
-        fields.append((f"{page.shorten(name, BODY, 120)} found", padded([f"{n}/{total}" for n in counts])))
+        fields.append((f"{page.shorten(name, BODY, 140)} found", padded([f"{n}/{total}" for n in counts])))
     seeks = [add_readout(page, fields, track.index)]
 
     def verdict(moment: Moment) -> list[str]:

@@ -12,7 +12,7 @@ from gdanim.draw.kit.plot import Axis, Plot
 from gdanim.draw.panels.data.feature_axis import SQUEEZED, FeatureAxis
 from gdanim.draw.panels.data.piles import PILED, Piles
 from gdanim.draw.panels.data.pins import Pins
-from gdanim.draw.panels.data.points import Sample, add_rings
+from gdanim.draw.panels.data.points import Sample, add_rings, ring_key
 from gdanim.draw.panels.data.regions import add_regions
 from gdanim.draw.panels.tracks import Track
 from gdanim.recording.descent import Predictor
@@ -41,7 +41,8 @@ def boundary_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sampl
         notes.append(SQUEEZED)
     x, y = Axis(dataset.features[0], across.ticks), Axis(dataset.features[1], up.ticks)
     title = sample.title(page, cell, "decision boundary")
-    plot = Plot(page, cell, title, bounds, x, y, key=sample.key, notes=notes)
+    key = [*sample.key, *ring_key(tracks)]
+    plot = Plot(page, cell, title, bounds, x, y, key=key, notes=notes)
 
     resolution = max(_resolution(track.predictor, len(tracks)) for track in tracks)
     xs, ys = across.nodes(resolution), up.nodes(resolution)

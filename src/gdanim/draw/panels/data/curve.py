@@ -8,7 +8,7 @@ from gdanim.arrays import Array, between, surround, thinned
 from gdanim.draw.kit.marks import NOWHERE, Dots, Stroke, joined
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import Axis, Plot
-from gdanim.draw.panels.data.points import Sample, add_rings, design_inputs
+from gdanim.draw.panels.data.points import Sample, add_rings, design_inputs, ring_key
 from gdanim.draw.panels.tracks import Track
 from gdanim.moment import Moment
 
@@ -20,7 +20,8 @@ def curve_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sample) 
     points = np.c_[sample.x, sample.y]
     bounds = surround(points, 0.08)
     x, y = Axis(dataset.features[0]), Axis(dataset.target)
-    plot = Plot(page, cell, "Fit", bounds, x, y, key=sample.key, notes=sample.notes, grid=True)
+    key = [*sample.key, *ring_key(tracks)]
+    plot = Plot(page, cell, "Fit", bounds, x, y, key=key, notes=sample.notes, grid=True)
 
     xs = between(bounds[:, 0], 200)
     # Hundreds of residuals would be a solid wash.

@@ -85,7 +85,9 @@ class Sample:
         return notes
 
     def title(self, page: Page, cell: Box, subject: str) -> str:
-        """The target comes first, since a title that is too long keeps its start."""
+        """A user's target comes first, since a title that is too long keeps its start."""
+        if self.dataset.built_in:
+            return subject.capitalize()
         return f"{page.shorten(self.dataset.target, BODY, 0.4 * cell.width)}: {subject}"
 
     @property
@@ -155,20 +157,34 @@ def design_inputs(tracks: Sequence[Track], x: Array) -> dict[Predictor, Array]:
     return {predictor: predictor.encode(x) for predictor in {track.predictor for track in tracks}}
 
 
+def ring_key(tracks: Sequence[Track]) -> Key:
+    if len(tracks) > 1 or not tracks[0].batches:
+        return []
+    return [(Dot("o", 14, None, tracks[0].colour, 2.4), "this step's rows")]
+
+
+def _step_under_way(track: Track, moment: Moment) -> int:
+    """The coming step once the run has set out on it, and until then the one just taken."""
+    index, share = track.between(moment)
+    if share > 0 or moment.phase > 0:
+        index = min(index + 1, len(track.steps) - 1)
+    return int(track.steps[index])
+
+
 def add_rings(
     plot: Plot, tracks: Sequence[Track], sample: Sample, place: Callable[[Array, Moment], Array]
 ) -> list[Seek]:
-    """Ring the rows that a lone run's step was computed from. `place` takes rows and the Moment."""
+    """Ring the rows that a lone run's step is computed from. `place` takes rows and the Moment."""
     if len(tracks) > 1:
         return []
     (track,) = tracks
     size = sample.size
     centres = plot.page.move(Dots(plot.space, Dot("o", 0.6 * size, track.colour)))  # rows outside the sample
-    rings = plot.page.move(Dots(plot.space, Dot("o", 2.2 * size, None, track.colour, 2.4)))
+    rings = plot.page.move(Dots(plot.space, Dot("o", 2.2 * size, None, track.colour, 3)))
     sampled = bool(sample.notes)
 
     def seek(moment: Moment) -> None:
-        rows = track.batches.get(track.step(moment))
+        rows = track.batches.get(_step_under_way(track, moment))
         rings.points = NOWHERE if rows is None else plot.masked(place(rows, moment))
         centres.points = rings.points if sampled else NOWHERE
 

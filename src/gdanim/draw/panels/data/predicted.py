@@ -9,7 +9,7 @@ from gdanim.arrays import Array, surround
 from gdanim.draw.kit.marks import Dot, Dots, Stroke, line_swatch
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import Axis, Plot
-from gdanim.draw.panels.data.points import Sample, add_rings, design_inputs
+from gdanim.draw.panels.data.points import Sample, add_rings, design_inputs, ring_key
 from gdanim.draw.panels.tracks import Track, by_label
 from gdanim.moment import Moment
 
@@ -26,12 +26,12 @@ def predicted_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Samp
     heights = heights[np.abs(heights - across.mean()) <= reach]
     bounds = np.hstack([across, surround(heights[:, None], 0.08)])
     x, y = Axis(f"actual {dataset.target}"), Axis(f"predicted {dataset.target}")
-    key = [(line_swatch(theme.muted), "perfect fit"), *sample.key]
+    key = [(line_swatch(theme.muted, dashed=True), "perfect fit"), *sample.key, *ring_key(tracks)]
     notes = sample.notes
     if len(shown) < len(tracks):
         notes.append("from the first start")
     plot = Plot(page, cell, "Predicted against actual", bounds, x, y, key=key, notes=notes, grid=True)
-    page.still(Stroke(plot.space, theme.muted, 1.6, np.hstack([across, across]), dash=5))
+    page.still(Stroke(plot.space, theme.muted, 3, np.hstack([across, across]), dash=8))
 
     def dot(track: Track, hollow: bool) -> Dot:
         plain = sample.dot(hollow=hollow)

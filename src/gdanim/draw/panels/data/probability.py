@@ -11,7 +11,7 @@ from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import Axis, Plot
 from gdanim.draw.panels.data.feature_axis import SQUEEZED, FeatureAxis
 from gdanim.draw.panels.data.piles import PILED, Piles
-from gdanim.draw.panels.data.points import Sample, add_rings, design_inputs
+from gdanim.draw.panels.data.points import Sample, add_rings, design_inputs, ring_key
 from gdanim.draw.panels.data.regions import add_regions
 from gdanim.draw.panels.tracks import Track
 from gdanim.moment import Moment
@@ -43,7 +43,8 @@ def probability_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sa
     x = Axis(dataset.features[0], across.ticks)
     y = Axis(f"P({dataset.classes[1]})" if count == 2 else "probability", _probability_ticks)
     title = sample.title(page, cell, "predicted probability")
-    plot = Plot(page, cell, title, bounds, x, y, key=sample.key, notes=notes, grid=not alone)
+    key = [*sample.key, *ring_key(tracks)]
+    plot = Plot(page, cell, title, bounds, x, y, key=key, notes=notes, grid=not alone)
 
     xs = np.union1d(across.nodes(200), points[:, 0])  # so no row can fall on the wrong side of an edge
     values = across.value(xs)[:, None]

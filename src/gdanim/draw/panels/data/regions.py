@@ -17,7 +17,7 @@ from gdanim.moment import Moment
 
 # Log odds against the runner-up. With two classes, these are probabilities of 0.5, 0.6 ... 0.9.
 LEVELS = [0.0, *(float(np.log(p / (1 - p))) for p in (0.6, 0.7, 0.8, 0.9)), np.inf]
-STRENGTHS = (0.05, 0.125, 0.2, 0.275, 0.35)
+STRENGTHS = (0.14, 0.35, 0.57, 0.78, 1)  # shares of the strongest tint
 TIE_BREAK = 1e-200
 
 
@@ -35,7 +35,8 @@ def margins(logits: Array) -> Array:
 
 
 def band_tints(theme: Theme, colour: str) -> list[str]:
-    return [theme.tint(colour, strength) for strength in STRENGTHS]
+    strongest = theme.strongest_tint(colour)
+    return [theme.tint(colour, strength * strongest) for strength in STRENGTHS]
 
 
 def add_regions(

@@ -11,7 +11,7 @@ from gdanim.draw.kit.digits import Ticks, signed
 from gdanim.draw.kit.marks import Dot, Dots, Fills, Stroke, joined
 from gdanim.draw.kit.page import SMALL, Box, Page, Seek
 from gdanim.draw.kit.plot import Axis, Plot
-from gdanim.draw.panels.data.points import Sample, add_rings, design_inputs
+from gdanim.draw.panels.data.points import Sample, add_rings, design_inputs, ring_key
 from gdanim.draw.panels.data.regions import LEVELS, band_tints, margins
 from gdanim.draw.panels.tracks import Track, by_label
 from gdanim.moment import Moment
@@ -89,7 +89,7 @@ def _feature_axis(name: str, values: Array, heights: Array) -> Axis:
             for at, label in zip(chosen, labels, strict=True)
         ]
 
-    return Axis(f"rows in order of {name}", ticks)
+    return Axis(f"{name}, low to high", ticks)
 
 
 def _add_backdrop(plot: Plot, scale: ScoreScale, colours: Sequence[str], lanes: int) -> None:
@@ -127,11 +127,11 @@ def scores_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sample)
     def shown_scores(track: Track, moment: Moment) -> Array:
         return scores(track.predict(moment, inputs), sample.y)
 
-    key, lanes = sample.key, 1
+    key, lanes = [*sample.key, *ring_key(tracks)], 1
     if len(shown) > 1:
         lanes = len(shown)
         heights = [_in_lane(lane, lanes, 1 - _spread(sample.y)) for lane in range(lanes)]
-        y = _lane_axis(page, cell, "", [track.label for track in shown])
+        y = _lane_axis(page, cell, "", [track.short_name for track in shown])
     elif in_lanes:
         lanes, names = len(classes), sorted(classes)
         heights = [np.empty(len(sample.y))]
@@ -147,12 +147,12 @@ def scores_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sample)
 
     scale = ScoreScale(_typical_score(shown, shown_scores))
     if in_lanes:
-        title, meaning = "rows left of the line are wrong", "true class's lead in log odds"
+        title, meaning = "rows left of the line are wrong", "true class's score minus the best other score"
         colours = [theme.tint(theme.alert, 0.6), theme.tint(theme.muted, 0.25)]
     else:
         title, meaning = "each row's score", f"log odds of {sample.name(1)}"
         colours = [sample.colour(0), sample.colour(1)]
-    notes = sample.notes
+    notes = ["the scale is squeezed towards both ends", *sample.notes]
     if len(shown) < len(tracks):
         notes.append("from the first start")
     title = sample.title(page, cell, title)
