@@ -142,7 +142,7 @@ def test_a_minimum_is_marked_only_if_there_is_one(options, marked):
 
 
 def test_different_objectives_get_their_own_panels():
-    assert {"L2 0", "L2 0.5", "Loss, L2 0.5 (log scale)"} <= set(texts_of(scene_of(SCENES["objectives"]())))
+    assert {"no L2", "L2 0.5", "Loss, L2 0.5 (log scale)"} <= set(texts_of(scene_of(SCENES["objectives"]())))
 
 
 def test_samples_and_scores_are_said():

@@ -27,6 +27,11 @@ def _glyph(character: str, advance: int, colour: str) -> Array:
     return np.array(cell.buffer_rgba())[::-1]
 
 
+@lru_cache(64)
+def _line(text: str, advance: int, colour: str) -> Array:
+    return np.concatenate([_glyph(each, advance, colour) for each in text], 1)
+
+
 class LiveText(Mark):
     def __init__(self, space: Space, baseline: tuple[float, float], advance: float, colour: str) -> None:
         super().__init__(space)
@@ -40,7 +45,7 @@ class LiveText(Mark):
         pen = self.pen(renderer, self.colour, 0)
         if isinstance(renderer, RendererAgg):
             advance = max(1, round(self.advance * renderer.dpi / 72))
-            line = np.concatenate([_glyph(each, advance, self.colour) for each in self.text], 1)
+            line = _line(self.text, advance, self.colour)
             renderer.draw_image(pen, round(x), round(y) - math.ceil(0.3 * advance / ADVANCE), line)
         else:
             y = renderer.get_canvas_width_height()[1] - y if renderer.flipy() else y

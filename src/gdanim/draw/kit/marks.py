@@ -5,7 +5,7 @@ A Line2D spends ten times as long on checking its data as Agg spends on drawing 
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, cast
 
 import numpy as np
@@ -22,6 +22,7 @@ from gdanim.arrays import Array
 
 NOWHERE = np.empty((0, 2))
 DASHES = Path([(-0.5, 0), (-0.22, 0), (0.22, 0), (0.5, 0)], [Path.MOVETO, Path.LINETO] * 2)
+Stamper = Callable[[Path], None]
 rgba = cache(to_rgba)
 
 
@@ -76,11 +77,15 @@ class Mark(Artist):
         renderer.draw_path(pen, path, self.space.transform)
         pen.restore()
 
-    def stamp(self, renderer: RendererBase, points: Array, dot: "Dot") -> None:
+    def _stamper(self, renderer: RendererBase, dot: "Dot") -> tuple[GraphicsContextBase, Stamper]:
         shape, size = _marker(dot.marker, dot.size * _pixels_per_point(renderer))
         pen = self.pen(renderer, dot.edge or dot.fill or "none", dot.edge_width if dot.edge else 0)
-        fill = rgba(dot.fill) if dot.fill else None
-        renderer.draw_markers(pen, shape, size, Path(points), self.space.transform, fill)
+        fill, transform = rgba(dot.fill) if dot.fill else None, self.space.transform
+        return pen, lambda path: renderer.draw_markers(pen, shape, size, path, transform, fill)
+
+    def stamp(self, renderer: RendererBase, points: Array, dot: "Dot") -> None:
+        pen, stamp = self._stamper(renderer, dot)
+        stamp(Path(points))
         pen.restore()
 
 
@@ -114,6 +119,16 @@ class Dots(Mark):
     def __init__(self, space: Space, dot: Dot, points: Array = NOWHERE) -> None:
         super().__init__(space)
         self.dot, self.points = dot, points
+        self._path = Path(NOWHERE)
+        self._kept_stamper = lru_cache(1)(self._stamper)
+
+    def blit(self, renderer: RendererAgg) -> None:
+        """Making the pen and the path takes as long as stamping, and they seldom change."""
+        if len(self.points):
+            if self._path.vertices is not self.points:
+                self._path = Path(self.points)
+            _, stamp = self._kept_stamper(renderer, self.dot)
+            stamp(self._path)
 
     def paint(self, renderer: RendererBase) -> None:
         if len(self.points):

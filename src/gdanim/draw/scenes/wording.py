@@ -26,6 +26,8 @@ NEVER_IN_SUBTITLE = ("model", "scale", "seed", "shuffle")
 def _phrase(name: str, value: Any, rows: int, brief: bool) -> str:
     if name == "scale":
         return "standardised" if value else "unscaled"
+    if name in ("l1", "l2") and not value:
+        return f"no {name.upper()}"
     if name == "start":
         return "from " + signed(point(value))
     if name == "batch_size":

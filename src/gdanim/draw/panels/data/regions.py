@@ -26,12 +26,17 @@ def margins(logits: Array) -> Array:
 
     A tie goes to the first class, as it does when accuracy is counted.
     """
-    logits = np.nan_to_num(logits, posinf=1e300, neginf=-1e300)
+    if not np.isfinite(logits).all():
+        logits = np.nan_to_num(logits, posinf=1e300, neginf=-1e300)
     if len(logits) == 1:
         return np.concatenate([TIE_BREAK - logits, logits])
-    chosen = np.equal.outer(np.arange(len(logits)), logits.argmax(0))
-    runner_up = np.where(chosen, -np.inf, logits).max(0)
-    return np.asarray(np.where(chosen, logits - runner_up + TIE_BREAK, logits - logits.max(0)))
+    best, runner_up = logits[0], np.full(logits.shape[1], -np.inf)
+    for own in logits[1:]:  # far quicker than sorting, or argmax, down so short an axis
+        best, runner_up = np.maximum(best, own), np.maximum(runner_up, np.minimum(best, own))
+    leads: Array = logits - np.where(logits == best, runner_up, best)
+    tied = np.flatnonzero(best == runner_up)
+    leads[logits[:, tied].argmax(0), tied] = TIE_BREAK
+    return leads
 
 
 def band_tints(theme: Theme, colour: str) -> list[str]:
@@ -70,9 +75,10 @@ def add_regions(
 
     def seek(moment: Moment) -> None:
         for track, line in zip(tracks, lines, strict=True):
-            leads, at_rows = np.hsplit(margins(track.predict(moment, inputs)), [nodes])
+            everywhere = margins(track.predict(moment, inputs))
+            leads = everywhere[:, :nodes]
             if pins:
-                pins.mend(leads, at_rows)
+                pins.mend(leads, everywhere[:, nodes:])
             leads = leads.reshape(classes, -1, len(xs))
             if leads.shape[1] < len(ys):
                 leads = leads.repeat(len(ys), 1)
