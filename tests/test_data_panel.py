@@ -115,7 +115,7 @@ def test_rows_keep_their_heights_in_the_order_of_the_named_feature():
     x, y = blobs(4, 2)
     x[:, 2] += 9 * (y == "c01")
     clip, scene, data = shown(x, y)
-    assert "rows in order of x3" in texts_of(scene)
+    assert "x3, low to high" in texts_of(scene)
     last = np.vstack([dots_of(scene, *colour_of(data, label)) for label in (0, 1)])
     by_height = last[last[:, 1].argsort(), 0]
     assert (by_height.argsort() == logits_of(clip, 30, x[x[:, 2].argsort()])[:, 1].argsort()).all()

@@ -224,15 +224,19 @@ VISION = {
 }
 
 
+def colour_blind_gap(colours):
+    """The least distance in CIELAB between any two, for any of those viewers."""
+    rgb = np.array([to_rgb(colour) for colour in colours])
+    light = np.where(rgb > 0.04045, ((rgb + 0.055) / 1.055) ** 2.4, rgb / 12.92)
+    to_xyz = np.array([[0.434, 0.376, 0.190], [0.213, 0.715, 0.072], [0.018, 0.109, 0.873]])
+    gaps = []
+    for vision in VISION.values():
+        x, y, z = np.cbrt(to_xyz @ (light @ np.transpose(vision)).clip(0, 1).T)
+        lab = np.c_[116 * y, 500 * (x - y), 200 * (y - z)]
+        gaps += [np.linalg.norm(a - b) for a, b in combinations(lab, 2)]
+    return min(gaps)
+
+
 @pytest.mark.parametrize("dark", [0, 1])
-@pytest.mark.parametrize("vision", VISION)
-def test_optimiser_colours_stay_apart_for_colour_blind_viewers(vision, dark):
-    rgb = np.array([to_rgb(each.colours[dark]) for each in OPTIMISERS.values()])
-    seen = (
-        np.where(rgb > 0.04045, ((rgb + 0.055) / 1.055) ** 2.4, rgb / 12.92) @ np.transpose(VISION[vision])
-    ).clip(0, 1)
-    x, y, z = np.cbrt(
-        np.array([[0.434, 0.376, 0.190], [0.213, 0.715, 0.072], [0.018, 0.109, 0.873]]) @ seen.T
-    )
-    lab = np.c_[116 * y, 500 * (x - y), 200 * (y - z)]
-    assert min(np.linalg.norm(a - b) for a, b in combinations(lab, 2)) > 15
+def test_optimiser_colours_stay_apart_for_colour_blind_viewers(dark):
+    assert colour_blind_gap([each.colours[dark] for each in OPTIMISERS.values()]) > 15

@@ -23,13 +23,14 @@ PLAIN_DIGITS = str.maketrans("−⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "--0123456789"
 
 class Frame:
     def __init__(self, clip, step):
-        self._scene, self._step = scene_of(clip), step
-        self._scene.seek(Moment(step))
+        """`step` may also be a whole Moment."""
+        self._scene, self._moment = scene_of(clip), step if isinstance(step, Moment) else Moment(step)
+        self._scene.seek(self._moment)
         self.painted = Painted(self._scene)
 
     @cached_property
     def pixels(self):
-        return self._scene.pixels(Moment(self._step))[::-1, :, :3]
+        return self._scene.pixels(self._moment)[::-1, :, :3]
 
     @property
     def words(self):
@@ -226,9 +227,10 @@ class Panel:
         return np.c_[self.x.pixel(across), self.y.pixel(up)]
 
     def colours_at(self, points):
-        """The RGB of the real frame."""
+        """The RGB of the real frame. Like the eye, it looks past a thin line that crosses a point."""
         across, up = self.to_pixels(points).astype(int).T
-        return self.frame.pixels[up, across].astype(int)
+        nearby = [self.frame.pixels[up + dy, across + dx] for dx in range(-2, 3) for dy in range(-2, 3)]
+        return np.median(nearby, 0).astype(int)
 
     def label(self, axis):
         """The nearest words under the panel (axis 0), or upright on its left (axis 1)."""

@@ -19,7 +19,7 @@ TO_LAB = np.array([[0, 116, 0], [500, -500, 0], [0, 200, -200]])
 
 def _light(colour: str) -> Array:
     rgb = np.array(to_rgb(colour))
-    return np.where(rgb > 0.04045, ((rgb + 0.055) / 1.055) ** 2.4, rgb / 12.92)
+    return np.asarray(np.where(rgb > 0.04045, ((rgb + 0.055) / 1.055) ** 2.4, rgb / 12.92))
 
 
 def contrast(colour: str, other: str) -> float:

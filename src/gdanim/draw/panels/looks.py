@@ -17,10 +17,11 @@ def _distance(colour: str, taken: Sequence[str]) -> float:
 
 def _free_colour(theme: Theme, taken: Sequence[str]) -> str:
     """The palette's first with a hue of its own, or failing that the one least like those taken."""
-    for colour in theme.runs:
-        own_hue = all(hue_gap(colour, other) > OTHER_HUE for other in taken)
-        if own_hue and _distance(colour, taken) > WELL_APART:
-            return colour
+    new_hues = [each for each in theme.runs if all(hue_gap(each, other) > OTHER_HUE for other in taken)]
+    for least in (WELL_APART, APART):
+        for colour in new_hues:
+            if _distance(colour, taken) > least:
+                return colour
     return max(theme.runs, key=lambda colour: _distance(colour, taken))
 
 

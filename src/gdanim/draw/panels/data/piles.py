@@ -85,8 +85,9 @@ class Piles:
     def marks(self, plot: Plot, sized: bool) -> list[Mark]:
         """Unless `sized`, every row is a plain dot. Otherwise a pile is one large dot, or a pie if mixed."""
         sample = self.sample
+        # The gaps were measured on the whole cell, which is larger than the plot.
+        overlap = ((self._gaps < 1.5 * sample.size) & (sample.y != sample.y[:, None])).any(1)
         if not sized:
-            overlap = ((self._gaps < sample.size) & (sample.y != sample.y[:, None])).any()
             return [Dots(plot.space, dot, self.points[rows]) for dot, rows in sample.layers(overlap)]
         sizes = self._sizes(plot)
         # A pile of one class is hollow only if all its rows are test rows.
@@ -101,7 +102,7 @@ class Piles:
         ]
         marks += [
             Dots(plot.space, dot, self.points[rows[self.counts[rows] == 1]])
-            for dot, rows in sample.layers(shuffled=True)
+            for dot, rows in sample.layers(overlap)
         ]
         pies = [self._pie(plot, first, sizes[first]) for first in np.unique(self.first[self.mixed]).tolist()]
         by_colour: dict[str, list[Path]] = {}  # one path for each colour is far quicker to paint

@@ -129,19 +129,20 @@ class Sample:
             key.append((Dot("o", 9, self.theme.paper, self.theme.muted, 1.3), "test rows"))
         return key
 
-    def layers(self, shuffled: bool = False) -> list[tuple[Dot, Array]]:
+    def layers(self, shuffled: bool | Array = False) -> list[tuple[Dot, Array]]:
         """Each marker with its rows, in the order of painting.
 
         `shuffled` deals each class into ever thinner layers, so that where classes overlap, each shows in
-        proportion. A rare class lies on top.
+        proportion. A rare class lies on top. It may be given for each row, as fewer layers are quicker.
         """
         labels = self.y if self.dataset.classes else np.zeros(len(self.y), int)
         counts = np.bincount(labels)
         depths = np.zeros(len(labels), int)
-        if shuffled:
+        if np.any(shuffled):
             top = max(1, MOST_LAYERS // len(counts) - 1)
             depths = np.minimum(np.random.RandomState(0).geometric(0.4, len(labels)) - 1, top)
             depths[counts[labels] < 0.1 * counts.max()] = top
+            depths = np.where(shuffled, depths, 0)
         layers = []
         for depth in range(depths.max() + 1):
             for hollow in (True, False):
