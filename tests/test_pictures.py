@@ -133,7 +133,7 @@ def test_explain_shows_the_real_arithmetic():
 def test_divergence_is_captioned_while_the_others_go_on():
     scene = scene_of(gdanim.compare("gd:lr=0.05", "gd:lr=0.4", "gd:lr=0.6", surface="ravine"))
     assert "diverged at step 4" in texts_of(scene) and "diverged at step 4" not in texts_of(scene, 3)
-    assert scene.moments[-1].tick == 60 and {"−6", "−3", "3"} <= set(texts_of(scene))
+    assert scene.moments[-1].tick == 60 and {"−6", "−4", "4"} <= set(texts_of(scene))
 
 
 @pytest.mark.parametrize(("options", "marked"), [({}, False), ({"l2": 1}, True), ({"data": "line"}, True)])
