@@ -1,89 +1,81 @@
-"""A fixed camera above a square floor, and the plot that frames what it sees."""
+"""The space of a 3-D view: a floor round the origin, heights above it, and a camera without perspective."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from matplotlib.path import Path
 
 from gdanim.arrays import Array
-from gdanim.draw.kit.digits import signed
-from gdanim.draw.kit.marks import Fills, Stroke
-from gdanim.draw.kit.page import SMALL, Box, Page
-from gdanim.draw.kit.plot import BARE, Key, Plot
 
-ELEVATION = np.radians(42)
-HEIGHTS = (1.0, 0.75, 0.55, 0.4, 0.3)  # of the box, whose floor is 2 by 2
-AZIMUTHS = (-25.0, 25.0, -65.0, 65.0, 155.0, -155.0, 115.0, -115.0)  # in order of preference
-_CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]], float)
+LONGEST_FLOOR = 2.0  # times its width
 
 
 @dataclass(frozen=True)
 class Camera:
-    bounds: Array
-    azimuth: float = AZIMUTHS[0]
-    height: float = HEIGHTS[0]
+    """In degrees, as in mplot3d: at azimuth 0 it looks from +x, at 90 from +y, and at elevation 90 down."""
+
+    azimuth: float
+    elevation: float
 
     @cached_property
-    def _turn(self) -> Array:
-        cos, sin = np.cos(np.radians(self.azimuth)), np.sin(np.radians(self.azimuth))
-        return np.array([[cos, sin], [-sin, cos]])
+    def matrix(self) -> Array:
+        """Takes (x, y, height) to across the picture, up the picture, and along the floor to the camera."""
+        turn, tilt = math.radians(self.azimuth), math.radians(self.elevation)
+        cos, sin = math.cos(turn), math.sin(turn)
+        up = [-cos * math.sin(tilt), -sin * math.sin(tilt), math.cos(tilt)]
+        return np.array([[-sin, cos, 0], up, [cos, sin, 0]]).T
 
-    def on_floor(self, points: Array) -> Array:
-        return np.asarray(2 * (points - self.bounds.mean(0)) / np.ptp(self.bounds, axis=0))
+    @property
+    def towards(self) -> Array:
+        return self.matrix[:2, 2]
 
-    def view(self, floor: Array, heights: Array | float) -> Array:
-        across, away = np.moveaxis(floor @ self._turn, -1, 0)
-        return np.stack(
-            [1.15 * across, away * np.sin(ELEVATION) + heights * self.height * np.cos(ELEVATION)], -1
-        )
+    def view(self, points: Array) -> Array:
+        return np.asarray(points @ self.matrix[:, :2])
 
-    def depth(self, floor: Array) -> Array:
-        return np.asarray(floor @ self._turn[:, 1])
+    def turned(self, degrees: float) -> "Camera":
+        return Camera(self.azimuth + degrees, self.elevation)
 
-    def hidden(self, floor: Array, heights: Array, terrain: Array) -> Array:
-        """Whether the terrain rises above the line of sight from each point."""
-        distances = np.linspace(0.03, self.height / np.tan(ELEVATION), 40)
-        beneath = floor[:, None] - distances[:, None] * self._turn[:, 1]
-        sight = heights[:, None] + distances * np.tan(ELEVATION) / self.height
-        cells = (
-            np.nan_to_num((beneath + 1) / 2 * (len(terrain) - 1))
-            .round()
-            .clip(0, len(terrain) - 1)
-            .astype(int)
-        )
-        ground = terrain[cells[..., 1], cells[..., 0]]
-        return np.asarray(((ground > sight + 0.015) & (np.abs(beneath) <= 1).all(-1)).any(1))
+    def along(self, orbit: float, spacing: float) -> list["Camera"]:
+        """Cameras all along an orbit, at most `spacing` degrees apart."""
+        orbit = min(360, max(-360, orbit))
+        return [self.turned(by) for by in np.linspace(0, orbit, 1 + math.ceil(abs(orbit) / spacing))]
 
 
-def relief_plot(
-    page: Page,
-    cell: Box,
-    title: str,
-    camera: Camera,
-    top: Array,
-    labels: tuple[str, ...],
-    key: Key,
-    notes: tuple[str, ...],
-) -> Plot:
-    """A plot that holds the floor and the points `top`, with the floor's two near edges labelled."""
-    floor = camera.view(_CORNERS, 0)
-    seen = np.vstack([floor, top[np.isfinite(top).all(1)]])
-    bounds = np.array([seen.min(0) - [0.1, 0.16], seen.max(0) + np.array([0.1, 0.04])])
-    plot = Plot(page, cell, title, bounds, BARE, BARE, key=key, notes=notes, equal=True)
-    page.still(Fills(plot.space, [(Path(floor), page.theme.tint(page.theme.rule, 0.3))], smooth=True))
-    page.still(Stroke(plot.space, page.theme.rule, 1, floor))
-    for axis, label in enumerate(labels if plot.box.width > 260 else ()):
-        edge = min((np.eye(2)[1 - axis] * side for side in (-1, 1)), key=lambda at: float(camera.depth(at)))
-        at = camera.view(edge * 1.06, 0)
-        x, y = plot.on_page(at)
-        low, high = (signed(f"{end:.3g}") for end in camera.bounds[:, axis])
-        if camera.view(np.eye(2)[axis], 0)[0] < 0:
-            low, high = high, low
-        room = plot.box.right - x if at[0] > 0 else x - cell.left
-        text = f"{label}: {low} to {high}"
-        text = text if page.measure(text, SMALL - 1) < room else label
-        page.write(
-            x, y + 14, text, SMALL - 1, page.theme.muted, align="left" if at[0] > 0 else "right", room=room
-        )
-    return plot
+@dataclass(frozen=True, eq=False)
+class Floor:
+    """A window of two variables, laid out with an area of 4."""
+
+    bounds: Array
+    labels: tuple[str, ...] = ()
+    square: bool = False  # whatever the window's proportions
+
+    @cached_property
+    def to_scale(self) -> bool:
+        width, depth = np.ptp(self.bounds, axis=0)
+        return not self.square and bool(1 / LONGEST_FLOOR <= width / depth <= LONGEST_FLOOR)
+
+    @cached_property
+    def half(self) -> Array:
+        width, depth = np.ptp(self.bounds, axis=0)
+        return np.sqrt([width / depth, depth / width]) if self.to_scale else np.ones(2)
+
+    @cached_property
+    def corners(self) -> Array:
+        """Anticlockwise, at height 0."""
+        return np.c_[self.half * [[-1, -1], [1, -1], [1, 1], [-1, 1]], np.zeros(4)]
+
+    def locate(self, points: Array) -> Array:
+        """Points of the window to places on the floor."""
+        low, high = self.bounds
+        return np.asarray((2 * (points - low) / (high - low) - 1) * self.half)
+
+    def holds(self, places: Array) -> Array:
+        return np.asarray((np.abs(places) <= self.half + 1e-6).all(-1))
+
+    @np.errstate(all="ignore")
+    def crossing(self, starts: Array, directions: Array) -> tuple[Array, Array]:
+        """The t at which each line start + t * direction comes on to the floor, and at which it leaves."""
+        directions = np.where(directions == 0, 1e-30, directions)
+        low, high = (-self.half - 1e-9 - starts) / directions, (self.half + 1e-9 - starts) / directions
+        return np.minimum(low, high).max(1), np.maximum(low, high).min(1)

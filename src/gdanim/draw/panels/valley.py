@@ -1,101 +1,73 @@
-"""Ridge: the contours of the penalised loss, as a flat valley closes into a bowl."""
+"""Ridge: the penalised loss, as a flat valley closes into a bowl. It is drawn as contours, or in relief."""
 
 import numpy as np
-from matplotlib.path import Path
 
-from gdanim.arrays import Array, between, grid_points, surround
-from gdanim.draw.kit.camera import Camera, relief_plot
-from gdanim.draw.kit.contours import Contours
 from gdanim.draw.kit.marks import NOWHERE, Dot, Dots, Fills, Stroke
 from gdanim.draw.kit.page import Box, Page, Seek
-from gdanim.draw.kit.plot import Axis, Plot
-from gdanim.draw.kit.theme import mix
+from gdanim.draw.kit.plot import Axis, Key, Plot
+from gdanim.draw.kit.draped import DrapedDots, DrapedLines, drape
+from gdanim.draw.kit.stage import Stage
+from gdanim.draw.panels.landscape.bowl import RADII, Bowl
+from gdanim.draw.panels.landscape.relief import chosen_camera
+from gdanim.draw.kit.terrain import lamp
 from gdanim.moment import Moment
 from gdanim.recording.ridge import RidgeRecording
 from gdanim.spec.settings import Spec
 
-RINGS = 11
+TITLE = "Loss + λ|w|²"
+
+
+def _flat(page: Page, cell: Box, bowl: Bowl, key: Key) -> Seek:
+    theme = page.theme
+    plot = Plot(page, cell, TITLE, bowl.bounds, *map(Axis, bowl.labels), key=key, notes=bowl.notes)
+    colours = theme.terrain(np.linspace(0, 1, len(RADII) + 1))
+    bands, rings = page.move(Fills(plot.space)), page.move(Stroke(plot.space, theme.contour, 0.7))
+    minima, trail = (page.move(Stroke(plot.space, theme.accent, width)) for width in (4, 3))
+    others, best = (page.move(Dots(plot.space, dot)) for dot, _ in key[::-1])
+
+    def seek(moment: Moment) -> None:
+        contours, flat = bowl.contours(moment), bowl.is_flat(moment)
+        bands.regions = contours.bands([-1, *RADII, np.inf], colours)
+        rings.points = contours.lines(RADII)
+        minima.points = bowl.line_of_minima if flat else NOWHERE
+        trail.points = bowl.path(moment)
+        best.points = NOWHERE if flat else trail.points[-1:]
+        others.points = plot.masked(bowl.resamples(moment))
+
+    return seek
+
+
+def _solid(page: Page, cell: Box, bowl: Bowl, key: Key, spec: Spec) -> Seek:
+    floor, times = bowl.floor, [Moment(tick) for tick in (0, bowl.last // 2, bowl.last)]
+    # The camera is chosen for the narrow valley, whose floor is the hardest to see.
+    narrow = bowl.terrain(times[0], [0, 0, 1])
+    watched = [bowl.path(times[0]), bowl.resamples(times[0])]
+    camera = chosen_camera(spec, narrow, [narrow.lift(floor.locate(each)) for each in watched])
+    light, notes = lamp(camera, spec.orbit), (*bowl.notes, "steep walls flattened")
+    stage = Stage(page, cell, TITLE, key, notes, [bowl.terrain(at, light) for at in times], camera, spec.orbit)
+    line = page.move(DrapedLines(stage, [(page.theme.accent, 3.2)]))
+    others, best = (DrapedDots(stage, dot) for dot, _ in key[::-1])
+
+    def seek(moment: Moment) -> None:
+        terrain, flat = bowl.terrain(moment, light), bowl.is_flat(moment)
+        stage.show(moment.turn, terrain)
+        places = floor.locate(bowl.line_of_minima if flat else bowl.path(moment))
+        trail = drape(terrain, places, np.zeros(len(places)))
+        line.show([trail], 0, trail.points[-1:])
+        best.show(trail.points[:0] if flat else trail.points[-1:])
+        others.show(terrain.lift(floor.locate(bowl.resamples(moment))))
+
+    return seek
 
 
 def draw(page: Page, cell: Box, ridge: RidgeRecording, spec: Spec) -> list[Seek]:
-    in_relief = spec.view == "3d"
-    theme, names = page.theme, ridge.dataset.features
-    eigenvectors, gammas = ridge.directions[[-1, 0]], ridge.gammas[[-1, 0]]
-    if len(names) == 2:
-        basis, unit = np.eye(2), ridge.deviations
-        labels = ("w1", "w2") if in_relief else tuple(f"weight of {name}" for name in names)
-        notes: tuple[str, ...] = ()
-    else:
-        basis, unit, labels = eigenvectors, np.ones(2), ("smallest eigenvector", "largest eigenvector")
-        notes = (f"the plane of two of the {len(names)} eigenvectors",)
-    solutions = ridge.weights @ basis.T
-    resamples = ridge.resamples @ basis.T
-    if ridge.resampled_rows < len(ridge.dataset.y):
-        notes += (f"resamples of {ridge.resampled_rows:,} rows",)
-
-    # Equal units both ways, so that a round bowl looks round. One wild resample may not shrink the rest.
-    scatter = resamples[:, 0][np.argsort(np.linalg.norm(resamples[:, 0] - solutions[0], axis=1))[:-1]]
-    box = surround(np.vstack([solutions, scatter, [0, 0]]), 0.15)
-    shape = np.ones(2) if in_relief else np.array([max(30, cell.width - 66), max(30, cell.height - 90)])
-    half = shape * (np.ptp(box, axis=0) / shape).max() / 2
-    box = box.mean(0) + np.outer([-1, 1], half)
-    bounds = box / unit
-
-    solution_dot, resample_dot = (
-        Dot("*", 16, theme.accent, theme.paper),
-        Dot("o", 10, theme.categories[4], theme.paper),
-    )
+    theme = page.theme
     noise = f" (+{ridge.resample_noise:.0%} noise)" if ridge.resample_noise else ""
-    key = [(solution_dot, "solution"), (resample_dot, f"resamples{noise}")]
-    xs, ys = between(box, 56).T
-    along = grid_points(xs, ys) @ basis @ eigenvectors.T
-    centres = ridge.weights @ eigenvectors.T
-    furthest = np.sqrt(gammas[1]) * np.linalg.norm(half) * (1 if len(names) == 2 else 0.8)
-    radii = np.linspace(0, 1, RINGS + 1)[1:] - 0.6 / RINGS
-    camera = Camera(bounds, -25 if len(names) > 2 else 20 * np.sign(eigenvectors[0].prod()))
-
-    def radius(time: int, points: Array) -> Array:
-        """The square root of the loss above its minimum: a cone, which a coarse grid traces exactly."""
-        return np.asarray(
-            np.sqrt(np.square(points - centres[time]) @ (gammas + ridge.lambdas[time])) / furthest
-        )
-
-    def place(points: Array, time: int) -> Array:
-        """Points in file units to points of the plot."""
-        if not in_relief:
-            return points
-        height = np.tanh(np.square(1.4 * radius(time, points * unit @ basis @ eigenvectors.T)))
-        floor = camera.on_floor(points)
-        return np.where((np.abs(floor) <= 1 + 1e-9).all(1, keepdims=True), camera.view(floor, height), np.nan)
-
-    title = "Loss + λ|w|²"
-    if in_relief:
-        lid = camera.view(grid_points(np.array([-1, 1]), np.array([-1, 1])), 1)
-        plot = relief_plot(page, cell, title, camera, lid, labels, key, (*notes, "steep walls flattened"))
-    else:
-        plot = Plot(page, cell, title, bounds, Axis(labels[0]), Axis(labels[1]), key=key, notes=notes)
-    colours = theme.terrain(np.linspace(0, 1, RINGS + 1))
-    if in_relief:
-        colours = [mix(colour, theme.muted, 0.08 + 0.08 * (ring % 2)) for ring, colour in enumerate(colours)]
-    bands, rings = page.move(Fills(plot.space)), page.move(Stroke(plot.space, theme.contour, 0.7))
-    floor, trail = (
-        page.move(Stroke(plot.space, theme.accent, 3.5)),
-        page.move(Stroke(plot.space, theme.accent, 1.6)),
-    )
-    others, best = page.move(Dots(plot.space, resample_dot)), page.move(Dots(plot.space, solution_dot))
-    line_of_minima = solutions[0] + np.outer(np.linspace(-3, 3, 200), eigenvectors[0] @ basis.T) * half.max()
-
-    def seek(moment: Moment) -> None:
-        time = moment.tick
-        contours = Contours(xs / unit[0], ys / unit[1], radius(time, along).reshape(len(ys), len(xs)))
-        # From above, whatever is higher hides whatever is lower, so low to high is the painter's order.
-        regions = contours.bands([-1, *radii, np.inf], colours)
-        bands.regions = [(Path(place(band.vertices, time), band.codes), colour) for band, colour in regions]  # type: ignore[arg-type]
-        rings.points = NOWHERE if in_relief else contours.lines(radii.tolist())
-        flat = ridge.singular and ridge.lambdas[time] == 0
-        floor.points = place(line_of_minima / unit, time) if flat else NOWHERE
-        path = place(solutions[: time + 1] / unit, time)
-        trail.points, best.points = path, NOWHERE if flat else path[-1:]
-        others.points = plot.masked(place(resamples[:, time] / unit, time))
-
-    return [seek]
+    key = [
+        (Dot("*", 16, theme.accent, theme.paper), "solution"),
+        (Dot("o", 10, theme.categories[4], theme.paper), f"resamples{noise}"),
+    ]
+    if spec.view == "3d":
+        return [_solid(page, cell, Bowl(ridge, np.ones(2)), key, spec)]
+    shape = np.array([max(30, cell.width - 66), max(30, cell.height - 90)])
+    return [_flat(page, cell, Bowl(ridge, shape), key)]

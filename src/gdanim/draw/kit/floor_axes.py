@@ -1,0 +1,112 @@
+"""Ticks and names on the two near edges of a floor. As the camera turns they glide, and fade in and out."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.backend_bases import RendererBase
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.font_manager import FontProperties
+from matplotlib.path import Path
+from matplotlib.textpath import TextPath
+from matplotlib.transforms import Affine2D
+
+from gdanim.arrays import Array
+from gdanim.draw.kit.camera import Camera, Floor
+from gdanim.draw.kit.digits import linear_ticks
+from gdanim.draw.kit.marks import NOWHERE, Mark, Space, rgba
+from gdanim.draw.kit.page import BODY, SMALL, Page
+
+TICK, GAP = 5, 5  # points
+EDGE_ON = 0.1  # radians: an edge's labels fade within this of its turning out of sight
+
+
+class Label(NamedTuple):
+    text: str
+    font: FontProperties
+    colour: str
+    half: tuple[float, float]  # of its width and height
+
+
+@lru_cache(256)
+def _outline(label: Label) -> Path:
+    # The backslash keeps a dollar sign from starting mathtext.
+    path = TextPath((0, 0), label.text.replace("$", r"\$"), prop=label.font, usetex=False)
+    return Path(path.vertices, path.codes)
+
+
+class Labels(Mark):
+    """Text centred on points. Agg sets text on whole pixels, where it would judder, so it is given outlines."""
+
+    def __init__(self, space: Space, labels: list[Label]) -> None:
+        super().__init__(space)
+        self.labels, self.points, self.strengths = labels, NOWHERE, np.empty(0)
+
+    def paint(self, renderer: RendererBase) -> None:
+        scale = renderer.points_to_pixels(1.0)
+        pen = self.pen(renderer, "none", 0)
+        centres = self.space.transform.transform(self.points)
+        for label, centre, strength in zip(self.labels, centres, self.strengths, strict=True):
+            if not strength:
+                continue
+            x, y = centre - scale * np.array([label.half[0], 0.36 * label.font.get_size()])
+            colour = (*rgba(label.colour)[:3], strength)
+            if isinstance(renderer, RendererAgg):
+                there = Affine2D.from_values(scale, 0, 0, scale, x, y)
+                renderer.draw_path(pen, _outline(label), there, colour)
+            else:
+                pen.set_foreground(colour, isRGBA=True)
+                pen.set_alpha(strength)
+                y = renderer.get_canvas_width_height()[1] - y if renderer.flipy() else y
+                renderer.draw_text(pen, x, y, label.text, label.font, 0)
+        pen.restore()
+
+
+class FloorAxes:
+    def __init__(self, page: Page, floor: Floor, room: float) -> None:
+        """`room` is about how many points long a side of the floor will be."""
+        self._floor = floor
+        self.labels: list[Label] = []
+        axes, places, are_ticks = [], [], []
+        for axis, name in enumerate(floor.labels):
+            low, high = floor.bounds[:, axis]
+            ticks = linear_ticks(low, high, int(np.clip(room * floor.half[axis] // 65, 3, 6)))
+            # Where labels would meet, the earlier stays, so a crowded axis keeps every other tick.
+            named = [((low + high) / 2, page.shorten(name, BODY, 0.45 * room)), *ticks[::2], *ticks[1::2]]
+            for order, (value, text) in enumerate(named):
+                size, colour = (SMALL, page.theme.muted) if order else (BODY, page.theme.ink)
+                font = FontProperties(family=page.families, size=size)
+                self.labels.append(Label(text, font, colour, (page.measure(text, size) / 2, size / 2)))
+                axes.append(axis)
+                places.append(floor.locate(np.array([value, value]))[axis])
+                are_ticks.append(order > 0)
+        self._axes, self._places = np.array(axes, int), np.array(places)
+        self.are_ticks = np.array(are_ticks, bool)
+        self.halves = np.reshape([label.half for label in self.labels], (-1, 2))
+
+    def lay_out(self, camera: Camera) -> tuple[Array, Array, Array]:
+        """For each label: its point on the edge as seen, the way outwards, and its offset in points."""
+        along, sideways = np.eye(3)[self._axes], np.eye(3)[1 - self._axes]
+        out = sideways * np.append(np.where(camera.towards > 1e-9, 1, -1), 0)
+        anchors = camera.view(along * self._places[:, None] + out * np.append(self._floor.half, 0))
+        outwards = camera.view(along)[:, ::-1] * [1, -1]  # at right angles to the edge
+        outwards *= np.sign((outwards * camera.view(out)).sum(1, keepdims=True))
+        outwards /= np.linalg.norm(outwards, axis=1, keepdims=True)
+        depths = (np.abs(outwards) * self.halves).sum(1)
+        distances = TICK + GAP + depths
+        for name in np.flatnonzero(~self.are_ticks):
+            distances[name] += GAP + 2 * depths[self.are_ticks & (self._axes == self._axes[name])].max(initial=0)
+        return anchors, outwards, outwards * distances[:, None]
+
+    def strengths(self, camera: Camera, centres: Array, fading: bool) -> Array:
+        """How strongly each label shows, from 0 to 1. `centres` are in points."""
+        apart = (np.abs(centres[:, None] - centres) - self.halves[:, None] - self.halves).max(2, initial=-np.inf)
+        if fading:
+            clear, strengths = (apart / GAP).clip(0, 1), np.abs(camera.towards[1 - self._axes]) / EDGE_ON
+        else:
+            clear, strengths = (apart > 2).astype(float), np.ones(len(centres))
+        strengths = strengths.clip(0, 1)
+        for earlier in range(len(centres)):
+            pressure = min(1, 5 * strengths[earlier])
+            strengths[earlier + 1 :] *= 1 - pressure * (1 - clear[earlier, earlier + 1 :])
+        return np.asarray(strengths)
