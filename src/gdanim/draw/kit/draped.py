@@ -26,6 +26,9 @@ class Drape:
     points: Array
     in_dash: Array  # fixed along the line, so that dashes do not crawl as the camera turns
 
+    def at(self, time: float) -> Array:
+        return np.array([np.interp(time, self.times, side) for side in self.points.T])
+
 
 @np.errstate(all="ignore")
 def drape(terrain: Terrain, places: Array, times: Array) -> Drape:
@@ -53,7 +56,7 @@ def drape(terrain: Terrain, places: Array, times: Array) -> Drape:
     travelled = np.append(0, np.cumsum(np.nan_to_num(np.linalg.norm(np.diff(points, axis=0), axis=1), nan=1)))
     moved_on = np.diff(travelled // (SPACING / 4), prepend=-1) > 0
     kept = moved_on | np.append(moved_on[1:] & np.isnan(points[1:, 0]), True)
-    return Drape(times[kept], points[kept], travelled[kept] // DASH % 2 == 0)
+    return Drape(times[kept], np.asfortranarray(points[kept]), travelled[kept] // DASH % 2 == 0)
 
 
 class DrapedLines(Mark):
@@ -105,9 +108,13 @@ class DrapedDots:
         colour = dot.edge if dot.fill == plot.theme.paper else dot.fill
         ghost = replace(dot, fill=None, edge=_faint(colour or plot.theme.ink), edge_width=1.5)
         self._stage = stage
+        self._shown: object = None
         self._hidden, self._clear = (plot.page.move(Dots(plot.loose_space, each)) for each in (ghost, dot))
 
     def show(self, points: Array) -> None:
-        points = points[np.isfinite(points).all(1)]
+        if self._shown == (self._stage.sight, points.tobytes()):
+            return
+        self._shown = self._stage.sight, points.tobytes()
+        points = points[np.isfinite(points[:, 0])]
         placed, hidden = self._stage.place(points), self._stage.sight.hides(points)
         self._hidden.points, self._clear.points = placed[hidden], placed[~hidden]

@@ -8,7 +8,7 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
-from matplotlib.textpath import TextPath
+from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
 
 from gdanim.arrays import Array
@@ -25,18 +25,17 @@ class Label(NamedTuple):
     text: str
     font: FontProperties
     colour: str
-    half: tuple[float, float]  # of its width and height
+    width: float  # points
 
 
 @lru_cache(256)
 def _outline(label: Label) -> Path:
-    # The backslash keeps a dollar sign from starting mathtext.
-    path = TextPath((0, 0), label.text.replace("$", r"\$"), prop=label.font, usetex=False)
-    return Path(path.vertices, path.codes)
+    vertices, codes = text_to_path.get_text_path(label.font, label.text)
+    return Path(np.reshape(vertices, (-1, 2)) * label.font.get_size() / text_to_path.FONT_SCALE, codes)
 
 
 class Labels(Mark):
-    """Text centred on points. Agg sets text on whole pixels, where it would judder, so it is given outlines."""
+    """Text centred on points. Agg is given outlines, as it sets text on whole pixels, where it judders."""
 
     def __init__(self, space: Space, labels: list[Label]) -> None:
         super().__init__(space)
@@ -49,7 +48,7 @@ class Labels(Mark):
         for label, centre, strength in zip(self.labels, centres, self.strengths, strict=True):
             if not strength:
                 continue
-            x, y = centre - scale * np.array([label.half[0], 0.36 * label.font.get_size()])
+            x, y = centre - scale * np.array([label.width / 2, 0.36 * label.font.get_size()])
             colour = (*rgba(label.colour)[:3], strength)
             if isinstance(renderer, RendererAgg):
                 there = Affine2D.from_values(scale, 0, 0, scale, x, y)
@@ -67,22 +66,23 @@ class FloorAxes:
         """`room` is about how many points long a side of the floor will be."""
         self._floor = floor
         self.labels: list[Label] = []
-        axes, places, are_ticks = [], [], []
+        axes, places, are_ticks, sizes = [], [], [], []
         for axis, name in enumerate(floor.labels):
             low, high = floor.bounds[:, axis]
-            ticks = linear_ticks(low, high, int(np.clip(room * floor.half[axis] // 65, 3, 6)))
+            ticks = linear_ticks(low, high, int(np.clip(room * floor.half[axis] // 60, 3, 6)))
             # Where labels would meet, the earlier stays, so a crowded axis keeps every other tick.
             named = [((low + high) / 2, page.shorten(name, BODY, 0.45 * room)), *ticks[::2], *ticks[1::2]]
             for order, (value, text) in enumerate(named):
                 size, colour = (SMALL, page.theme.muted) if order else (BODY, page.theme.ink)
-                font = FontProperties(family=page.families, size=size)
-                self.labels.append(Label(text, font, colour, (page.measure(text, size) / 2, size / 2)))
+                width = page.measure(text, size)
+                self.labels.append(Label(text, page.font(size, False), colour, width * page.text_size))
+                sizes.append((width, size))
                 axes.append(axis)
                 places.append(floor.locate(np.array([value, value]))[axis])
                 are_ticks.append(order > 0)
         self._axes, self._places = np.array(axes, int), np.array(places)
         self.are_ticks = np.array(are_ticks, bool)
-        self.halves = np.reshape([label.half for label in self.labels], (-1, 2))
+        self.halves = np.reshape(sizes, (-1, 2)) / 2
 
     def lay_out(self, camera: Camera) -> tuple[Array, Array, Array]:
         """For each label: its point on the edge as seen, the way outwards, and its offset in points."""
@@ -95,12 +95,16 @@ class FloorAxes:
         depths = (np.abs(outwards) * self.halves).sum(1)
         distances = TICK + GAP + depths
         for name in np.flatnonzero(~self.are_ticks):
-            distances[name] += GAP + 2 * depths[self.are_ticks & (self._axes == self._axes[name])].max(initial=0)
+            distances[name] += GAP + 2 * depths[self.are_ticks & (self._axes == self._axes[name])].max(
+                initial=0
+            )
         return anchors, outwards, outwards * distances[:, None]
 
     def strengths(self, camera: Camera, centres: Array, fading: bool) -> Array:
         """How strongly each label shows, from 0 to 1. `centres` are in points."""
-        apart = (np.abs(centres[:, None] - centres) - self.halves[:, None] - self.halves).max(2, initial=-np.inf)
+        apart = (np.abs(centres[:, None] - centres) - self.halves[:, None] - self.halves).max(
+            2, initial=-np.inf
+        )
         if fading:
             clear, strengths = (apart / GAP).clip(0, 1), np.abs(camera.towards[1 - self._axes]) / EDGE_ON
         else:

@@ -28,7 +28,10 @@ class Sight:
         middles = np.outer(across[self.columns], camera.matrix[:2, 0])
         far, self._near = terrain.floor.crossing(middles, camera.towards)
         self._stride = np.maximum(self._near - far, 1e-9) / (samples - 1)
-        starts, strides = middles + np.outer(self._near, camera.towards), -np.outer(self._stride, camera.towards)
+        starts, strides = (
+            middles + np.outer(self._near, camera.towards),
+            -np.outer(self._stride, camera.towards),
+        )
         heights, self._colours = terrain.survey(starts, strides, samples)
 
         # In pixels from the bottom of the picture.
@@ -37,15 +40,16 @@ class Sight:
         rows += heights * float(up[2])
         self._horizon = np.fmax.accumulate(rows, axis=1, out=rows)
 
+    @np.errstate(invalid="ignore")
     def hides(self, points: Array) -> Array:
-        """Whether nearer ground covers each point."""
-        across, up, towards = np.nan_to_num(points @ self.camera.matrix).T
+        """Whether nearer ground covers each point. It covers no NaN."""
+        across, up, towards = self.camera.matrix.T @ points.T
         count, samples = self._horizon.shape
-        column = ((across - self.window[0, 0]) / self._pixel[0]).astype(int) - self.columns.start
-        column = column.clip(0, count - 1)
-        before = ((self._near[column] - towards - 2 * SLACK) / self._stride[column]).clip(-1, samples - 1)
-        horizon = self._horizon[column, before.astype(int)] * self._pixel[1] + self.window[0, 1]
-        return np.asarray((before >= 0) & (horizon > up + SLACK))
+        column = (across - self.window[0, 0]) / self._pixel[0] - self.columns.start
+        column = np.fmin(np.fmax(column, 0), count - 1).astype(int)
+        before = (self._near[column] - towards - 2 * SLACK) / self._stride[column]
+        horizon = self._horizon.take(column * samples + np.fmin(before, samples - 1).astype(int), mode="clip")
+        return np.asarray((before >= 0) & (horizon > (up + SLACK - self.window[0, 1]) / self._pixel[1]))
 
     def pixels(self, palette: Array, paper: int) -> Array:
         """The picture's `columns`, bottom row first, in the palette's packed colours."""
@@ -74,9 +78,14 @@ def best_camera(terrain: Terrain, points: Sequence[Array], orbit: float) -> Came
 
     def badness(camera: Camera) -> float:
         views = camera.along(orbit, 45)
-        hidden = np.mean([Sight(terrain, at, window, (160, 160), 40).hides(watched) @ weights for at in views])
+        hidden = np.mean(
+            [Sight(terrain, at, window, (160, 160), 40).hides(watched) @ weights for at in views]
+        )
         # Ground that slopes up and away fills more of the picture than ground seen at a glance.
         rising = -np.mean([np.mean(terrain.slopes, axis=(1, 2)) @ at.towards for at in views])
-        return float(hidden - 0.2 * rising + 0.005 * camera.elevation + 0.004 * AZIMUTHS.index(camera.azimuth))
+        # A panel is wide, so the floor's long side had best lie across it.
+        depth = np.mean([terrain.floor.half @ np.abs(at.towards) for at in views])
+        plainness = 0.005 * camera.elevation + 0.004 * AZIMUTHS.index(camera.azimuth)
+        return float(hidden - 0.2 * rising + 0.25 * depth + plainness)
 
     return min((Camera(azimuth, elevation) for azimuth in AZIMUTHS for elevation in ELEVATIONS), key=badness)

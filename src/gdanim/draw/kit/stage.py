@@ -72,7 +72,9 @@ class Stage:
         orbit: float,
     ) -> None:
         """Give several `terrains` if the ground will change. The view is fitted once, to all of them."""
-        self.plot = plot = Plot(page, cell, title, np.array([[0.0, 0], [1, 1]]), BARE, BARE, key=key, notes=notes)
+        self.plot = plot = Plot(
+            page, cell, title, np.array([[0.0, 0], [1, 1]]), BARE, BARE, key=key, notes=notes
+        )
         self._start, self._orbit, self._theme = camera, orbit, page.theme
         self._points = np.array([plot.box.width, plot.box.height])
         floor = terrains[0].floor

@@ -6,7 +6,6 @@ from functools import cache, cached_property
 
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
-from PIL import Image
 
 from gdanim.arrays import Array, between, grid_points
 from gdanim.draw.kit.camera import Camera, Floor
@@ -29,8 +28,10 @@ class Terrain:
     def lift(self, places: Array) -> Array:
         """Places on the floor with their heights, and NaN for those beyond it."""
         on_floor = self.floor.holds(places)[:, None]
-        places = np.where(on_floor, places, 0)
-        return np.where(on_floor, np.column_stack([places, self.height_at(*places.T)]), np.nan)
+        points = np.empty((len(places), 3))
+        points[:, :2] = np.where(on_floor, places, 0)
+        points[:, 2] = self.height_at(points[:, 0], points[:, 1])
+        return np.where(on_floor, points, np.nan)
 
     @cached_property
     def rims(self) -> Array:
@@ -68,7 +69,7 @@ def palette(dark: bool) -> Array:
 
 
 def lamp(camera: Camera, orbit: float) -> list[float]:
-    """The way to the light: over the viewer's left shoulder half-way round. It stays put as the camera goes."""
+    """The way to the light, which stays put: over the viewer's left shoulder, half-way round the orbit."""
     x, y = 0.6 * camera.turned(orbit / 2 - 55).towards
     return [float(x), float(y), 0.8]
 
@@ -89,11 +90,11 @@ def marched(starts: Array, strides: Array, count: int) -> Array:
 
 def refined(values: Array, size: int) -> Array:
     """A square grid's cubic interpolation, on a finer one with the same corners."""
-    padded = np.pad(values, 3, "reflect", reflect_type="odd").astype(np.float32)
-    overhang = (len(values) - 1) / (size - 1) / 2  # Pillow samples the middles of pixels
-    first, last = 3.5 - overhang, len(values) + 2.5 + overhang
-    image = Image.fromarray(padded).resize((size, size), Image.Resampling.BICUBIC, (first, first, last, last))
-    return np.asarray(image)
+    padded = np.pad(values, 1, "reflect", reflect_type="odd")
+    gaps = np.abs(np.linspace(1, len(values), size)[:, None] - np.arange(len(padded))).clip(0, 2)
+    # Keys's kernel, which follows a quadratic exactly.
+    weights = np.where(gaps < 1, (1.5 * gaps - 2.5) * gaps**2 + 1, -0.5 * (gaps - 1) * (gaps - 2) ** 2)
+    return np.asarray(weights @ padded @ weights.T, np.float32)
 
 
 def gridded(floor: Floor, heights: Array, colours: Array, contours: Array) -> Terrain:

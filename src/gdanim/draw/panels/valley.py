@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from gdanim.draw.kit.draped import DrapedDots, DrapedLines, drape
 from gdanim.draw.kit.marks import NOWHERE, Dot, Dots, Fills, Stroke
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import Axis, Key, Plot
-from gdanim.draw.kit.draped import DrapedDots, DrapedLines, drape
 from gdanim.draw.kit.stage import Stage
+from gdanim.draw.kit.terrain import lamp
 from gdanim.draw.panels.landscape.bowl import RADII, Bowl
 from gdanim.draw.panels.landscape.relief import chosen_camera
-from gdanim.draw.kit.terrain import lamp
 from gdanim.moment import Moment
 from gdanim.recording.ridge import RidgeRecording
 from gdanim.spec.settings import Spec
@@ -44,7 +44,9 @@ def _solid(page: Page, cell: Box, bowl: Bowl, key: Key, spec: Spec) -> Seek:
     watched = [bowl.path(times[0]), bowl.resamples(times[0])]
     camera = chosen_camera(spec, narrow, [narrow.lift(floor.locate(each)) for each in watched])
     light, notes = lamp(camera, spec.orbit), (*bowl.notes, "steep walls flattened")
-    stage = Stage(page, cell, TITLE, key, notes, [bowl.terrain(at, light) for at in times], camera, spec.orbit)
+    stage = Stage(
+        page, cell, TITLE, key, notes, [bowl.terrain(at, light) for at in times], camera, spec.orbit
+    )
     line = page.move(DrapedLines(stage, [(page.theme.accent, 3.2)]))
     others, best = (DrapedDots(stage, dot) for dot, _ in key[::-1])
 

@@ -44,6 +44,8 @@ class Relief:
     def __init__(self, plane: Plane, fineness: int) -> None:
         """`fineness` is the side of the grid in which pixels look up their ground."""
         self.floor, self.notes = Floor(plane.bounds, plane.labels), plane.notes
+        if plane.labels and not self.floor.to_scale:
+            self.notes += ("unequal scales",)
         losses = plane.grid()[2]
         rises = (losses - np.nanmin(losses)) / (np.nanmax(losses) - np.nanmin(losses) or 1)
         knee, median = np.quantile(rises[np.isfinite(rises)], [0.04, 0.5]).tolist()

@@ -1,10 +1,12 @@
 """The paths on a landscape in relief."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gdanim.arrays import Array, between
 from gdanim.draw.kit.camera import Floor
-from gdanim.draw.kit.draped import DrapedDots, DrapedLines, drape
+from gdanim.draw.kit.draped import Drape, DrapedDots, DrapedLines, drape
 from gdanim.draw.kit.marks import Dot, Stroke
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import Key
@@ -12,6 +14,8 @@ from gdanim.draw.kit.stage import Stage
 from gdanim.draw.panels.landscape.arrows import add_arrows
 from gdanim.draw.panels.landscape.key import minimum_dot
 from gdanim.draw.panels.landscape.relief import Relief, chosen_camera, round_the_minimum
+from gdanim.draw.panels.names import add_names
+from gdanim.draw.panels.paths import BORDER, WIDTH, _depths, divergence_dot
 from gdanim.draw.panels.tracks import Track, View, by_label
 from gdanim.moment import Moment
 
@@ -22,26 +26,6 @@ def _places(track: Track, view: View, floor: Floor) -> Array:
         gone = ~floor.holds(places) & (np.arange(len(places)) >= track.calm)
         places[np.cumsum(gone) > 2] = np.nan
     return places
-
-
-def _add_landmarks(stage: Stage, view: View, places: dict[Track, Array]) -> Seek:
-    """The minima and the starts."""
-    theme, terrain = stage.plot.theme, stage.sight.terrain
-    groups = [(minimum_dot(theme), terrain.floor.locate(view.plane.minima))]
-    for starts in by_label(view.tracks):
-        edge = starts[0].colour if len(starts) > 1 or len(view.tracks) == 1 else theme.ink
-        groups.append((Dot("o", 11, theme.paper, edge, 2), np.array([places[track][0] for track in starts])))
-    landmarks = [(DrapedDots(stage, dot), terrain.lift(where)) for dot, where in groups]
-    shown = None
-
-    def seek(moment: Moment) -> None:
-        nonlocal shown
-        if shown != moment.turn:
-            shown = moment.turn
-            for dots, points in landmarks:
-                dots.show(points)
-
-    return seek
 
 
 def _add_valley(stage: Stage, ends: Array) -> Seek:
@@ -56,41 +40,96 @@ def _add_valley(stage: Stage, ends: Array) -> Seek:
     return seek
 
 
+def _add_landmarks(stage: Stage, minima: Array, drapes: dict[Track, Drape]) -> Seek:
+    """The minima and the starts."""
+    theme = stage.plot.theme
+    landmarks = [(DrapedDots(stage, minimum_dot(theme)), minima)]
+    one_start = len(drapes) > 1 and len({track.thetas[0].tobytes() for track in drapes}) == 1
+    starts: dict[str, list[Array]] = {}
+    for track, line in drapes.items():
+        starts.setdefault(theme.ink if one_start else track.colour, []).append(line.points[0])
+    for colour, points in starts.items():
+        landmarks.append((DrapedDots(stage, Dot("o", 11, theme.paper, colour, 2)), np.array(points)))
+
+    def seek(moment: Moment) -> None:
+        for dots, points in landmarks:
+            dots.show(points)
+
+    return seek
+
+
+def _add_divergence(stage: Stage, drapes: dict[Track, Drape]) -> Seek:
+    """A cross where a diverging run is last seen: at its verdict, or at the edge if it leaves sooner."""
+    exits = []
+    for track, line in drapes.items():
+        verdict = track.times[min(track.calm, len(track.times) - 1)]
+        seen = np.flatnonzero(np.isfinite(line.points[:, 0]) & (line.times <= verdict))
+        if track.diverged and len(seen):
+            exits.append((line.times[seen[-1]], line.points[seen[-1]]))
+    crosses = DrapedDots(stage, divergence_dot(stage.plot.theme))
+
+    def seek(moment: Moment) -> None:
+        crosses.show(np.array([point for time, point in exits if moment.time >= time]).reshape(-1, 3))
+
+    return seek
+
+
+def _add_paths(
+    stage: Stage, view: View, places: dict[Track, Array], drapes: dict[Track, Drape]
+) -> list[Seek]:
+    plot, terrain = stage.plot, stage.sight.terrain
+    depths = _depths(plot, {track: stage.place(line.points) for track, line in drapes.items()})
+    # A thicket of noise, or of divergence, must not hide a smooth path.
+    tracks = sorted(drapes, key=lambda track: (track.fate is None, not track.noisy, -depths[track]))
+    pens = [(track.colour, WIDTH + BORDER * depths[track]) for track in tracks]
+    lines = plot.page.move(DrapedLines(stage, pens))
+    minima = terrain.lift(terrain.floor.locate(view.plane.minima))
+    seeks = [_add_landmarks(stage, minima, drapes)]
+
+    def place(points: Array) -> Array:
+        """An arrow that leaves the floor keeps its direction, at the height of the edge."""
+        at = terrain.floor.locate(points)
+        return stage.place(np.c_[at, terrain.height_at(*np.nan_to_num(at).T)])
+
+    if view.spec.explain:
+        seeks += [add_arrows(plot, starts[0], view.plane, place) for starts in by_label(view.tracks)]
+
+    alike: dict[Dot, list[int]] = {}
+    for rank, track in enumerate(tracks):
+        head = track.head(plot.theme)
+        alike.setdefault(replace(head, size=head.size + 1.5 * BORDER * depths[track]), []).append(rank)
+    heads = [(DrapedDots(stage, dot), ranks) for dot, ranks in alike.items()]
+
+    def seek(moment: Moment) -> None:
+        tips = terrain.lift(np.array([track.glide(places[track], moment) for track in tracks]))
+        lines.show([drapes[track] for track in tracks], moment.time, tips)
+        for dots, ranks in heads:
+            dots.show(tips[ranks])
+
+    def position(track: Track, moment: Moment) -> Array:
+        return stage.place(drapes[track].at(moment.time), stage.camera_at(moment.turn))
+
+    # Names keep off wherever the orbit takes a minimum.
+    turns = np.linspace(0, 1, 1 + int(min(24, abs(view.spec.orbit) / 15)))
+    swept = np.vstack([stage.place(minima, stage.camera_at(turn)) for turn in turns])
+    return [*seeks, seek, _add_divergence(stage, drapes), *add_names(plot, view, position, swept)]
+
+
 def solid_panel(page: Page, cell: Box, title: str, view: View, key: Key) -> list[Seek]:
     plane, spec = view.plane, view.spec
     if view.recording.dataset and spec.window is None:
         plane = round_the_minimum(plane)
     relief = Relief(plane, int(np.clip(1.1 * min(cell.width, 1.5 * cell.height) * page.scale, 300, 1600)))
-    floor, ground = relief.floor, relief.unlit
-    # A thicket of noise, or of divergence, must not hide a smooth path.
-    tracks = sorted(view.tracks, key=lambda track: (track.fate is None, not track.noisy))
-    places = {track: _places(track, view, floor) for track in tracks}
-    drapes = [drape(ground, places[track], track.times) for track in tracks]
-    ends = ground.lift(np.vstack([floor.locate(plane.minima), *(each[-1:] for each in places.values())]))
-    camera = chosen_camera(spec, ground, [ends, *(each.points for each in drapes)])
-    stage = Stage(page, cell, title, key, relief.notes, [relief.terrain(camera, spec.orbit)], camera, spec.orbit)
-
-    seeks = [] if plane.valley is None else [_add_valley(stage, plane.valley)]
-    width = 3.6 if len(tracks) <= 5 else 3
-    lines = page.move(DrapedLines(stage, [(track.colour, 3 if track.noisy else width) for track in tracks]))
-    seeks.append(_add_landmarks(stage, view, places))
-    heads = [
-        (DrapedDots(stage, starts[0].head(page.theme)), [tracks.index(track) for track in starts])
-        for starts in by_label(view.tracks)
-    ]
+    floor, unlit = relief.floor, relief.unlit
+    places = {track: _places(track, view, floor) for track in view.tracks}
+    drapes = {track: drape(unlit, places[track], track.times) for track in view.tracks}
+    ends = unlit.lift(np.vstack([floor.locate(plane.minima), *(each[-1:] for each in places.values())]))
+    camera = chosen_camera(spec, unlit, [ends, *(line.points for line in drapes.values())])
+    terrain = relief.terrain(camera, spec.orbit)
+    stage = Stage(page, cell, title, key, relief.notes, [terrain], camera, spec.orbit)
 
     def seek(moment: Moment) -> None:
         stage.show(moment.turn)
-        tips = ground.lift(np.array([track.glide(places[track], moment) for track in tracks]))
-        lines.show(drapes, moment.time, tips)
-        for dots, own in heads:
-            dots.show(tips[own])
 
-    def place(points: Array) -> Array:
-        """An arrow that leaves the floor keeps its direction, at the height of the edge."""
-        at = floor.locate(points)
-        return stage.place(np.c_[at, ground.height_at(*np.nan_to_num(at).T)])
-
-    if spec.explain:
-        seeks += [add_arrows(stage.plot, starts[0], plane, place) for starts in by_label(view.tracks)]
-    return [seek, *seeks]
+    valley = [] if plane.valley is None else [_add_valley(stage, plane.valley)]
+    return [seek, *valley, *_add_paths(stage, view, places, drapes)]
