@@ -61,10 +61,10 @@ def test_in_3d_the_solution_crosses_the_floor_inside_rings_of_the_true_shape():
 
     hessian = standardised(x).T @ standardised(x) + LAMBDAS[steps[-1]] * np.eye(2)
     whole_rings = 0
-    for band in panels[-1].regions:
-        middle = (band.points.min(0) + band.points.max(0)) / 2
-        if abs(middle[0] - stars[-1][0]) < 1 and np.ptp(band.points[:, 0]) > 80:
-            ring = (band.points - middle) @ np.linalg.inv(camera[:2])
+    for line in panels[-1].contours:
+        middle = (line.min(0) + line.max(0)) / 2
+        if abs(middle[0] - stars[-1][0]) < 1 and np.ptp(line[:, 0]) > 80:
+            ring = (line - middle) @ np.linalg.inv(camera[:2])
             rise = (ring @ hessian * ring).sum(1)
             whole_rings += middle[1] > stars[-1][1] and np.allclose(rise, rise.mean(), rtol=0.1)
     assert whole_rings >= 2

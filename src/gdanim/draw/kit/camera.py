@@ -63,7 +63,7 @@ class Floor:
     @cached_property
     def corners(self) -> Array:
         """Anticlockwise, at height 0."""
-        return np.c_[self.half * [[-1, -1], [1, -1], [1, 1], [-1, 1]], np.zeros(4)]
+        return np.column_stack([self.half * [[-1, -1], [1, -1], [1, 1], [-1, 1]], np.zeros(4)])
 
     def locate(self, points: Array) -> Array:
         """Points of the window to places on the floor."""

@@ -1,7 +1,7 @@
 """Ticks and names on the two near edges of a floor. As the camera turns they glide, and fade in and out."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from matplotlib.backend_bases import RendererBase
@@ -42,7 +42,7 @@ class Labels(Mark):
         self.labels, self.points, self.strengths = labels, NOWHERE, np.empty(0)
 
     def paint(self, renderer: RendererBase) -> None:
-        scale = renderer.points_to_pixels(1.0)
+        scale = cast(float, renderer.points_to_pixels(1.0))
         pen = self.pen(renderer, "none", 0)
         centres = self.space.transform.transform(self.points)
         for label, centre, strength in zip(self.labels, centres, self.strengths, strict=True):
@@ -113,4 +113,4 @@ class FloorAxes:
         for earlier in range(len(centres)):
             pressure = min(1, 5 * strengths[earlier])
             strengths[earlier + 1 :] *= 1 - pressure * (1 - clear[earlier, earlier + 1 :])
-        return np.asarray(strengths)
+        return np.asarray(strengths.round(2))

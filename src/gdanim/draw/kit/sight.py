@@ -4,13 +4,15 @@ Each column of pixels looks along one line of the floor, from near to far. The h
 reached so far is the horizon: ground shows where it raises the horizon, and all below the horizon is hidden.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from gdanim.arrays import Array, thinned
 from gdanim.draw.kit.camera import Camera
 from gdanim.draw.kit.terrain import Terrain, marched
+
+Watched = tuple[Terrain, Sequence[Array]]  # with the sets of points on it that should be seen
 
 AZIMUTHS = (-115, -65, -155, -25, 155, 25, 115, 65)  # in order of preference
 ELEVATIONS = (34, 42, 52, 64)
@@ -64,8 +66,8 @@ class Sight:
         return np.repeat(colours.ravel(), rises.ravel()).reshape(count, -1).T
 
 
-def best_camera(terrain: Terrain, points: Sequence[Array], orbit: float) -> Camera:
-    """A low one that hides little of each set of points, or of the ground, all along its orbit."""
+def _judge(terrain: Terrain, points: Sequence[Array]) -> Callable[[Camera], float]:
+    """Gives how bad a view is. Each set of points counts for the same."""
     groups = [thinned(each[np.isfinite(each).all(1)], 100) for each in points]
     groups = [each for each in groups if len(each)]
     ground = terrain.mesh[4::9, 4::9].reshape(-1, 3)
@@ -74,18 +76,24 @@ def best_camera(terrain: Terrain, points: Sequence[Array], orbit: float) -> Came
         [np.full(len(ground), 0.4 / len(ground))]
         + [np.full(len(each), 3 / len(each) / len(groups)) for each in groups]
     )
-    window = np.array([[-1.6, -1.6], [1.6, 2.6]])
+    window, slope = np.array([[-1.6, -1.6], [1.6, 2.6]]), np.mean(terrain.slopes, axis=(1, 2))
 
     def badness(camera: Camera) -> float:
-        views = camera.along(orbit, 45)
-        hidden = np.mean(
-            [Sight(terrain, at, window, (160, 160), 40).hides(watched) @ weights for at in views]
-        )
-        # Ground that slopes up and away fills more of the picture than ground seen at a glance.
-        rising = -np.mean([np.mean(terrain.slopes, axis=(1, 2)) @ at.towards for at in views])
-        # A panel is wide, so the floor's long side had best lie across it.
-        depth = np.mean([terrain.floor.half @ np.abs(at.towards) for at in views])
-        plainness = 0.005 * camera.elevation + 0.004 * AZIMUTHS.index(camera.azimuth)
-        return float(hidden - 0.2 * rising + 0.25 * depth + plainness)
+        lower = Camera(camera.azimuth, camera.elevation - 3)  # so that nothing is only just in sight
+        hidden = Sight(terrain, lower, window, (160, 160), 40).hides(watched) @ weights
+        falling_away = slope @ camera.towards  # such ground is seen at a glance
+        depth = terrain.floor.half @ np.abs(camera.towards)  # a panel has more room across than up
+        return float(hidden + 0.2 * falling_away + 0.25 * depth)
+
+    return badness
+
+
+def best_camera(watched: Sequence[Watched], orbit: float) -> Camera:
+    """A low one that hides little of the points, or of the ground, all along its orbit."""
+    judges = [_judge(*each) for each in watched]
+
+    def badness(camera: Camera) -> float:
+        seen = np.mean([judge(at) for judge in judges for at in camera.along(orbit, 45)])
+        return float(seen + 0.005 * camera.elevation + 0.004 * AZIMUTHS.index(camera.azimuth))
 
     return min((Camera(azimuth, elevation) for azimuth in AZIMUTHS for elevation in ELEVATIONS), key=badness)

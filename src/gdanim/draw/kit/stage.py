@@ -31,7 +31,7 @@ class Ground(Mark):
 
     def __init__(self, space: Space, theme: Theme) -> None:
         super().__init__(space)
-        self._palette = palette(theme.dark)
+        self._palette = palette(theme)
         self._paper = np.round(255 * np.array(rgba(theme.paper))).astype(np.uint8).view(np.uint32)[0]
 
     def _at_size(self, size: Sequence[int]) -> Sight:
@@ -88,7 +88,7 @@ class Stage:
         add, space = page.move if moves else page.still, plot.space
         self._ground = add(Ground(space, theme))
         self._walls = add(Fills(space, smooth=True))
-        self._contours = add(Stroke(space, "#ffffff47" if theme.dark else "#1c243355", 0.9))
+        self._contours = add(Stroke(space, "#ffffff55" if theme.dark else "#1c243366", 1.1))
         self._outline = add(Stroke(space, mix(theme.muted, theme.paper, 0.2), 1.3))
         self._ticks = add(Stroke(space, theme.muted, 1))
         self._labels = add(Labels(plot.loose_space, self._axes.labels))
@@ -103,7 +103,7 @@ class Stage:
         for camera in self._start.along(self._orbit, 3):
             seen = np.ascontiguousarray(camera.view(points).T)
             on_edge, _, offset = self._axes.lay_out(camera)
-            anchors += [[seen.min(1), seen.max(1)], on_edge, on_edge]
+            anchors += [np.array([seen.min(1), seen.max(1)]), on_edge, on_edge]
             offsets += [np.zeros((2, 2)), offset - self._axes.halves, offset + self._axes.halves]
         anchor, offset = np.vstack(anchors), np.vstack(offsets)
         scale = (self._points / np.ptp(anchor, axis=0)).min()

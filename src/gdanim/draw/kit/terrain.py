@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
-from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.colors import LinearSegmentedColormap, to_rgba
 
 from gdanim.arrays import Array, between, grid_points
 from gdanim.draw.kit.camera import Camera, Floor
 from gdanim.draw.kit.contours import Contours
+from gdanim.draw.kit.theme import Theme
 
 HUES, SHADES = 256, 96
+CLIFF, HOLE = HUES * SHADES, HUES * SHADES + 1  # the palette's last two places
 LIGHT_RAMP = ("#fdf6d8", "#c9e8d8", "#a3d0e6", "#86a5dd", "#7a66bd")
 DARK_RAMP = ("#171c3d", "#233f6e", "#26697f", "#4a9284", "#b3bd84")
 
@@ -59,12 +61,14 @@ class Terrain:
 
 
 @cache
-def palette(dark: bool) -> Array:
+def palette(theme: Theme) -> Array:
     """Every hue in every shade. A colour's four bytes are held as one number, which is quicker to copy."""
-    ramp = LinearSegmentedColormap.from_list("terrain", DARK_RAMP if dark else LIGHT_RAMP, HUES)
-    light = np.linspace(0.55, 1.3, SHADES) if dark else np.linspace(0.66, 1.03, SHADES)
+    ramp = LinearSegmentedColormap.from_list("terrain", DARK_RAMP if theme.dark else LIGHT_RAMP, HUES)
+    light = np.linspace(0.55, 1.3, SHADES) if theme.dark else np.linspace(0.66, 1.03, SHADES)
     colours = np.ones((HUES, SHADES, 4))
     colours[..., :3] = ramp(np.arange(HUES))[:, None, :3] * light[:, None]
+    greys = [to_rgba(theme.tint(theme.muted, strength)) for strength in (0.25, 0.08)]
+    colours = np.vstack([colours.reshape(-1, 4), greys])
     return np.asarray((255 * colours.clip(0, 1)).round().astype(np.uint8).view(np.uint32).ravel())
 
 

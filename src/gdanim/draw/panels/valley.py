@@ -6,6 +6,7 @@ from gdanim.draw.kit.draped import DrapedDots, DrapedLines, drape
 from gdanim.draw.kit.marks import NOWHERE, Dot, Dots, Fills, Stroke
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import Axis, Key, Plot
+from gdanim.draw.kit.sight import Watched
 from gdanim.draw.kit.stage import Stage
 from gdanim.draw.kit.terrain import lamp
 from gdanim.draw.panels.landscape.bowl import RADII, Bowl
@@ -21,12 +22,12 @@ def _flat(page: Page, cell: Box, bowl: Bowl, key: Key) -> Seek:
     theme = page.theme
     plot = Plot(page, cell, TITLE, bowl.bounds, *map(Axis, bowl.labels), key=key, notes=bowl.notes)
     colours = theme.terrain(np.linspace(0, 1, len(RADII) + 1))
-    bands, rings = page.move(Fills(plot.space)), page.move(Stroke(plot.space, theme.contour, 0.7))
+    bands, rings = page.move(Fills(plot.space)), page.move(Stroke(plot.space, theme.contour, 1.3))
     minima, trail = (page.move(Stroke(plot.space, theme.accent, width)) for width in (4, 3))
     others, best = (page.move(Dots(plot.space, dot)) for dot, _ in key[::-1])
 
     def seek(moment: Moment) -> None:
-        contours, flat = bowl.contours(moment), bowl.is_flat(moment)
+        contours, flat = bowl.contours(moment, bowl.stretch(moment)), bowl.is_flat(moment)
         bands.regions = contours.bands([-1, *RADII, np.inf], colours)
         rings.points = contours.lines(RADII)
         minima.points = bowl.line_of_minima if flat else NOWHERE
@@ -38,15 +39,15 @@ def _flat(page: Page, cell: Box, bowl: Bowl, key: Key) -> Seek:
 
 
 def _solid(page: Page, cell: Box, bowl: Bowl, key: Key, spec: Spec) -> Seek:
-    floor, times = bowl.floor, [Moment(tick) for tick in (0, bowl.last // 2, bowl.last)]
-    # The camera is chosen for the narrow valley, whose floor is the hardest to see.
-    narrow = bowl.terrain(times[0], [0, 0, 1])
-    watched = [bowl.path(times[0]), bowl.resamples(times[0])]
-    camera = chosen_camera(spec, narrow, [narrow.lift(floor.locate(each)) for each in watched])
-    light, notes = lamp(camera, spec.orbit), (*bowl.notes, "steep walls flattened")
-    stage = Stage(
-        page, cell, TITLE, key, notes, [bowl.terrain(at, light) for at in times], camera, spec.orbit
-    )
+    floor, times = bowl.floor, [Moment(bowl.last * quarter // 4) for quarter in (0, 2, 3, 4)]
+    watched: list[Watched] = []
+    for moment in times:
+        unlit, dots = bowl.terrain(moment, [0, 0, 1]), (bowl.path(moment)[-1:], bowl.resamples(moment))
+        watched.append((unlit, [unlit.lift(floor.locate(each)) for each in dots]))
+    camera = chosen_camera(spec, watched)
+    light, notes = lamp(camera, spec.orbit), (*bowl.notes, "height scaled to fit each λ")
+    terrains = [bowl.terrain(moment, light) for moment in times]
+    stage = Stage(page, cell, TITLE, key, notes, terrains, camera, spec.orbit)
     line = page.move(DrapedLines(stage, [(page.theme.accent, 3.2)]))
     others, best = (DrapedDots(stage, dot) for dot, _ in key[::-1])
 

@@ -22,7 +22,7 @@ def _glide(values: Array, moment: Moment) -> Array:
 
 
 def _level(rise: Array) -> Array:
-    """From 0 to 1. A large λ would otherwise raise the walls out of the picture."""
+    """From 0 to 1. The walls level off, so that the far corners leave height for the valley."""
     return np.asarray(np.tanh(STEEPNESS * rise))
 
 
@@ -72,20 +72,22 @@ class Bowl:
     def resamples(self, moment: Moment) -> Array:
         return _glide(self._resamples, moment)
 
-    def _stretch(self, moment: Moment) -> Array:
+    def stretch(self, moment: Moment) -> Array:
         """Takes a way from the solution to a vector whose square is the rise in loss."""
         return np.asarray(self._to_eigenvectors * np.sqrt(self._gammas + _glide(self._ridge.lambdas, moment)))
 
-    def contours(self, moment: Moment) -> Contours:
+    def contours(self, moment: Moment, stretch: Array) -> Contours:
         """Of the square root of the rise: a cone, which a coarse grid traces exactly."""
-        u, v = ((self._grid - _glide(self._solutions, moment)) @ self._stretch(moment)).T
+        u, v = ((self._grid - _glide(self._solutions, moment)) @ stretch).T
         return Contours(self._xs, self._ys, np.sqrt(u * u + v * v).reshape(GRID, GRID))
 
     def terrain(self, moment: Moment, light: list[float]) -> Terrain:
         """By formula, since a fine grid for every frame would be slow."""
         floor = self.floor
         centre = floor.locate(_glide(self._solutions, moment))
-        stretch = self._stretch(moment) * np.ptp(self.bounds, axis=0)[:, None] / 2
+        # The steeper side keeps its slope. Otherwise a large λ would make a well that hides its own bottom.
+        fitted = self.stretch(moment) / np.sqrt(1 + _glide(self._ridge.lambdas, moment) / self._gammas[1])
+        stretch = fitted * np.ptp(self.bounds, axis=0)[:, None] / 2
         curvature = stretch @ stretch.T
 
         def height_at(x: Array, y: Array) -> Array:
@@ -101,7 +103,7 @@ class Bowl:
             colours = lit(levels, gain * along(curvature[0]), gain * along(curvature[1]), light)
             return PLINTH + HEIGHT * levels, colours
 
-        tracer = self.contours(moment)
+        tracer = self.contours(moment, fitted)
         rings = [tracer.lines([radius]) for radius in RADII]
         heights = np.repeat(PLINTH + HEIGHT * _level(np.square(RADII)), [len(ring) for ring in rings])
         return Terrain(floor, height_at, survey, np.c_[floor.locate(np.vstack(rings)), heights], GRID)

@@ -8,9 +8,9 @@ import numpy as np
 from gdanim.arrays import Array, between
 from gdanim.draw.kit.camera import LONGEST_FLOOR, Camera, Floor
 from gdanim.draw.kit.contours import Contours
-from gdanim.draw.kit.sight import best_camera
+from gdanim.draw.kit.sight import Watched, best_camera
 from gdanim.draw.kit.stage import PLINTH
-from gdanim.draw.kit.terrain import Terrain, gridded, lamp, lit, refined
+from gdanim.draw.kit.terrain import CLIFF, HOLE, Terrain, gridded, lamp, lit, refined
 from gdanim.recording.plane import Plane
 from gdanim.spec.settings import Spec
 
@@ -18,8 +18,8 @@ TALLEST, STEEPEST = 0.95, 1.2  # on a floor of about 2 by 2
 CONTOURS = 15
 
 
-def chosen_camera(spec: Spec, terrain: Terrain, points: Sequence[Array]) -> Camera:
-    return Camera(*spec.camera) if spec.camera else best_camera(terrain, points, spec.orbit)
+def chosen_camera(spec: Spec, watched: Sequence[Watched]) -> Camera:
+    return Camera(*spec.camera) if spec.camera else best_camera(watched, spec.orbit)
 
 
 def round_the_minimum(plane: Plane) -> Plane:
@@ -32,11 +32,15 @@ def round_the_minimum(plane: Plane) -> Plane:
     return replace(plane, bounds=plane.minima + np.outer([-1, 1], reach))
 
 
+def _round_each(grid: Array, reach: int) -> Array:
+    """The square of neighbours of each entry."""
+    return np.lib.stride_tricks.sliding_window_view(np.pad(grid, reach, "edge"), (2 * reach + 1,) * 2)
+
+
 def _spread(values: Array) -> Array:
     """Values carried two cells into the holes, so that interpolation reaches the edge of a domain."""
     for _ in range(2 if np.isnan(values).any() else 0):
-        near = np.lib.stride_tricks.sliding_window_view(np.pad(values, 1, "edge"), (3, 3))
-        values = np.where(np.isnan(values), np.fmin.reduce(near, axis=(2, 3)), values)
+        values = np.where(np.isnan(values), np.fmin.reduce(_round_each(values, 1), axis=(2, 3)), values)
     return np.nan_to_num(values)
 
 
@@ -45,7 +49,7 @@ class Relief:
         """`fineness` is the side of the grid in which pixels look up their ground."""
         self.floor, self.notes = Floor(plane.bounds, plane.labels), plane.notes
         if plane.labels and not self.floor.to_scale:
-            self.notes += ("unequal scales",)
+            self.notes += ("the axes' scales differ",)
         losses = plane.grid()[2]
         rises = (losses - np.nanmin(losses)) / (np.nanmax(losses) - np.nanmin(losses) or 1)
         knee, median = np.quantile(rises[np.isfinite(rises)], [0.04, 0.5]).tolist()
@@ -64,13 +68,14 @@ class Relief:
 
         nearest = np.linspace(0, len(losses) - 1, fineness).round().astype(int)
         self._holes = np.isnan(losses)[nearest][:, nearest]
+        self._cliffs = np.asarray(_round_each(np.isnan(losses), 2).any((2, 3)))[nearest][:, nearest]
         self._heights = np.where(self._holes, 0, PLINTH + self._height * self._levels)
         # Enough to place paths and choose a camera, on which the light depends.
         self.unlit = gridded(self.floor, self._heights, np.zeros(1, np.int16), np.empty((0, 3)))
 
     def terrain(self, camera: Camera, orbit: float) -> Terrain:
         colours = lit(self._levels, *self._slopes, lamp(camera, orbit))
-        colours[self._holes] = 0
+        colours[self._cliffs], colours[self._holes] = CLIFF, HOLE
         return gridded(self.floor, self._heights, colours, self._contours())
 
     def _contours(self) -> Array:

@@ -124,7 +124,7 @@ def solid_panel(page: Page, cell: Box, title: str, view: View, key: Key) -> list
     places = {track: _places(track, view, floor) for track in view.tracks}
     drapes = {track: drape(unlit, places[track], track.times) for track in view.tracks}
     ends = unlit.lift(np.vstack([floor.locate(plane.minima), *(each[-1:] for each in places.values())]))
-    camera = chosen_camera(spec, unlit, [ends, *(line.points for line in drapes.values())])
+    camera = chosen_camera(spec, [(unlit, [ends, *(line.points for line in drapes.values())])])
     terrain = relief.terrain(camera, spec.orbit)
     stage = Stage(page, cell, title, key, relief.notes, [terrain], camera, spec.orbit)
 
