@@ -180,6 +180,14 @@ def test_smaller_batches_wander_more_and_all_arrive():
     assert strays["gd"] < 1e-9 and strays["msgd"] > 0.03 and strays["sgd"] > 1.5 * strays["msgd"]
 
 
+def test_standardised_descent_beats_unscaled_and_both_move():
+    losses = (
+        gdanim.compare("gd", "gd:scale=false", data="line").history.pivot(index="step", columns="run").loss
+    )
+    assert (losses["gd"][3:] < losses["gd:scale=false"][3:]).all()
+    assert (losses.iloc[-1] < 0.05 * losses.iloc[0]).all()
+
+
 def test_batch_descent_learns_iris_beside_the_others():
     assert (ends(gdanim.compare("gd", "sgd", "msgd")).accuracy == 1).all()
 

@@ -63,6 +63,12 @@ def rate_guide(problem: "ModelLoss", batch_size: int) -> RateGuide:
     return RateGuide(min(EASY_RATE[head] * calming, stable), stride)
 
 
+def brisk_rate(problem: "ModelLoss") -> float:
+    """For batch descent: the rate that covers about half of the steepest direction in a step."""
+    stiffness = CURVATURE[problem.network.head] * _sample_curvatures(problem)[1][-1] + problem.model.l2
+    return float(f"{0.5 / stiffness:.1g}")
+
+
 def usual_steps(problem: "ModelLoss", kind: str, batch_size: int) -> int:
     """`kind` is the optimiser's `rows`."""
     if kind in problem.preset.epochs:

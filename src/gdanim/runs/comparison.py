@@ -12,7 +12,7 @@ from gdanim.problems.problem import Problem
 from gdanim.problems.surfaces import choose_surface
 from gdanim.progress import Progress, no_progress
 from gdanim.recording.descent import Recording
-from gdanim.runs.defaults import plan_training, share_budget, share_length
+from gdanim.runs.defaults import plan_training, share_boldness, share_budget, share_length
 from gdanim.runs.descent import Training
 from gdanim.runs.recorder import record
 from gdanim.runs.result import Line
@@ -131,6 +131,7 @@ def solve(job: Job, dataset: Dataset | None, progress: Progress) -> Comparison:
         plan_training(run, problem, points[0])
         for run, problem, points in zip(job.runs, problems, starts, strict=True)
     ]
+    trainings = share_boldness(job.runs, problems, trainings)
     clock = "steps"
     if dataset:
         uneven = len({training.batch_size for training in trainings}) > 1

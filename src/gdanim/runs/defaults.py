@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 from gdanim.arrays import Array
+from gdanim.problems.model_defaults import brisk_rate
+from gdanim.problems.model_loss import ModelLoss
 from gdanim.problems.problem import Problem
 from gdanim.runs.descent import Training
 from gdanim.runs.tuning import BUDGET
@@ -41,6 +43,21 @@ def plan_training(run: RunSpec, problem: Problem, start: Array) -> Training:
     if spec.explain:
         steps = min(steps, max(1, int(spec.duration / 1.5)) if spec.duration else EXPLAINED_STEPS)
     return replace(training, steps=steps)
+
+
+def share_boldness(
+    runs: tuple[RunSpec, ...], problems: list[Problem], trainings: list[Training]
+) -> list[Training]:
+    """Unscaled descent runs near its limit. Beside it, a gentle default would make scaling look harmful."""
+    if all(problem.model.scale for problem in problems if isinstance(problem, ModelLoss)):
+        return trainings
+    shared = list(trainings)
+    for index, (run, problem) in enumerate(zip(runs, problems, strict=True)):
+        if run.optimiser.name != "gd" or run.spec.lr is not None:
+            continue
+        if isinstance(problem, ModelLoss) and problem.model.scale and not problem.network.deep:
+            shared[index] = replace(shared[index], lr=max(shared[index].lr, brisk_rate(problem)))
+    return shared
 
 
 def share_length(runs: tuple[RunSpec, ...], trainings: list[Training]) -> list[Training]:
