@@ -259,6 +259,15 @@ def test_the_key_of_the_perfect_fit_is_dashed():
     assert np.count_nonzero(np.diff(inked)) == 4
 
 
+def test_predictions_off_the_scale_wait_on_the_edge():
+    x = np.random.RandomState(0).randn(20, 2)
+    y = 1000 + x @ [3, 1]
+    clip = gdanim.render("gd", data=(x, y), panels="data", lr=0.5, steps=60)
+    first, last = (Frame(clip, step).panel("^Predicted") for step in (0, 60))
+    assert first.dots_at(np.c_[y, np.full(20, first.bounds[0, 1])]) and "off the scale" in first.frame.words
+    assert len(last.dots) == 1 and last.dots_at(np.c_[y, y])
+
+
 @pytest.mark.parametrize("panels", ["coefficients", "eigenvalues"])
 def test_ridge_glides_between_penalties(panels):
     clip = gdanim.ridge(data="longley", panels=panels)

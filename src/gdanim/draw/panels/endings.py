@@ -44,7 +44,8 @@ def endings(starts: Sequence[RecordedRun], plane: Plane) -> list[str]:
         if index is None:
             index = len(dips)
             dips.append(plane.project(run.thetas)[-1])
-        words[run] = "to " + signed(point(dips[index].round(decimals)))
+        place = signed(point(dips[index].round(decimals)))
+        words[run] = "to " + (place if len(dips[index]) > 1 else place.strip("()"))
     if not 1 < len(set(words.values())) <= MOST_ENDINGS:
         return [""] * len(starts)
     return [words[run] for run in starts]

@@ -21,8 +21,8 @@ from gdanim.moment import Moment
 Position = Callable[[Track, Moment], Array]
 
 SIDES = np.array([(1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (-1, -1), (1, 1), (-1, 1)])
-GAPS = (13, 28)  # from a head's centre to its name
-HEAD, FARTHEST = 9, 56  # the least and the most that this gap may become
+GAPS = (16, 30)  # from a head's centre to its name
+HEAD, FARTHEST = 11, 52  # the least and the most that this gap may become
 SHORTEST_SPELL, FADE, SMOOTHING = 1.2, 0.2, 0.15  # seconds
 STRETCHES = 10  # of the clip, in each of which the paths count as still
 CELL = 4  # of the grid that says where paths lie

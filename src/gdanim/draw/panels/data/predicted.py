@@ -27,6 +27,9 @@ def predicted_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Samp
     bounds = np.hstack([across, surround(heights[:, None], 0.08)])
     x, y = Axis(f"actual {dataset.target}"), Axis(f"predicted {dataset.target}")
     key = [(line_swatch(theme.muted, dashed=True), "perfect fit"), *sample.key, *ring_key(tracks)]
+    any_outside = any(((end < bounds[0, 1]) | (end > bounds[1, 1])).any() for end in ends)
+    if any_outside:
+        key.append((Dot("x", 8, None, theme.muted, 2), "off the scale"))
     notes = sample.notes
     if len(shown) < len(tracks):
         notes.append("from the first start")
@@ -43,10 +46,15 @@ def predicted_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Samp
     clouds = [
         [page.move(Dots(plot.space, dot(track, hollow))) for hollow in (True, False)] for track in shown
     ]
+    # Without these, a far start would leave the panel empty for a long while.
+    strays = [page.move(Dots(plot.loose_space, Dot("x", 8, None, track.colour, 2))) for track in shown]
 
     def seek(moment: Moment) -> None:
-        for track, (test, train) in zip(shown, clouds, strict=True):
-            points = plot.masked(np.c_[sample.y, track.predict(moment, inputs)[0]])
+        for track, (test, train), crosses in zip(shown, clouds, strays, strict=True):
+            everywhere = np.c_[sample.y, track.predict(moment, inputs)[0]]
+            points = plot.masked(everywhere)
+            if any_outside:
+                crosses.points = everywhere[np.isnan(points[:, 1])].clip(*bounds)
             test.points, train.points = points[sample.is_test], points[~sample.is_test]
 
     def place(rows: Array, moment: Moment) -> Array:
