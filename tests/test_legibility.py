@@ -261,7 +261,7 @@ def test_the_key_of_the_perfect_fit_is_dashed():
 
 def test_predictions_off_the_scale_wait_on_the_edge():
     x = np.random.RandomState(0).randn(20, 2)
-    y = 1000 + x @ [3, 1]
+    y = 50 + x @ [3, 1]
     clip = gdanim.render("gd", data=(x, y), panels="data", lr=0.5, steps=60)
     first, last = (Frame(clip, step).panel("^Predicted") for step in (0, 60))
     assert first.dots_at(np.c_[y, np.full(20, first.bounds[0, 1])]) and "off the scale" in first.frame.words

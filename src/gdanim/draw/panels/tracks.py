@@ -1,7 +1,7 @@
 """Tracks: recorded runs with their colours, and the View of them that one panel is given."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from itertools import groupby
 
 from gdanim.draw.kit.marks import Dot
@@ -59,7 +59,7 @@ def make_tracks(recording: Recording, theme: Theme, short_names: Mapping[str, st
     markers = dict(zip(wishes, choose_markers(list(wishes.values())), strict=True))
     return [
         Track(
-            **vars(run),
+            **{field.name: getattr(run, field.name) for field in fields(run)},  # not its cached values
             colour=colours[run.label, ending],
             marker=markers[run.label, ending],
             short_name=short_names[run.label],
