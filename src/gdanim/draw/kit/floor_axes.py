@@ -18,20 +18,20 @@ from gdanim.draw.kit.marks import NOWHERE, Mark, Space, rgba
 from gdanim.draw.kit.page import BODY, SMALL, Page
 
 TICK, GAP = 5, 5  # points
+LEADING = 1.1
 EDGE_ON = 0.1  # radians: an edge's labels fade within this of its turning out of sight
 
 
 class Label(NamedTuple):
-    text: str
+    lines: list[tuple[str, float]]  # with their widths in points
     font: FontProperties
     colour: str
-    width: float  # points
 
 
 @lru_cache(256)
-def _outline(label: Label) -> Path:
-    vertices, codes = text_to_path.get_text_path(label.font, label.text)
-    return Path(np.reshape(vertices, (-1, 2)) * label.font.get_size() / text_to_path.FONT_SCALE, codes)
+def _outline(text: str, font: FontProperties) -> Path:
+    vertices, codes = text_to_path.get_text_path(font, text)
+    return Path(np.reshape(vertices, (-1, 2)) * font.get_size() / text_to_path.FONT_SCALE, codes)
 
 
 class Labels(Mark):
@@ -48,17 +48,25 @@ class Labels(Mark):
         for label, centre, strength in zip(self.labels, centres, self.strengths, strict=True):
             if not strength:
                 continue
-            x, y = centre - scale * np.array([label.width / 2, 0.36 * label.font.get_size()])
-            colour = (*rgba(label.colour)[:3], strength)
-            if isinstance(renderer, RendererAgg):
-                there = Affine2D.from_values(scale, 0, 0, scale, x, y)
-                renderer.draw_path(pen, _outline(label), there, colour)
-            else:
-                pen.set_foreground(colour, isRGBA=True)
-                pen.set_alpha(strength)
-                y = renderer.get_canvas_width_height()[1] - y if renderer.flipy() else y
-                renderer.draw_text(pen, x, y, label.text, label.font, 0)
+            colour, size = (*rgba(label.colour)[:3], strength), label.font.get_size()
+            for row, (text, width) in enumerate(label.lines):
+                below = (row - (len(label.lines) - 1) / 2) * LEADING + 0.36
+                x, y = centre - scale * np.array([width / 2, below * size])
+                if isinstance(renderer, RendererAgg):
+                    there = Affine2D.from_values(scale, 0, 0, scale, x, y)
+                    renderer.draw_path(pen, _outline(text, label.font), there, colour)
+                else:
+                    pen.set_foreground(colour, isRGBA=True)
+                    pen.set_alpha(strength)
+                    y = renderer.get_canvas_width_height()[1] - y if renderer.flipy() else y
+                    renderer.draw_text(pen, x, y, text, label.font, 0)
         pen.restore()
+
+
+def _wrapped(page: Page, name: str, room: float) -> list[str]:
+    """On two lines at most."""
+    first, *rest = page.paragraph(name, BODY, room)
+    return [first, page.shorten(" ".join(rest), BODY, room)] if rest else [first]
 
 
 class FloorAxes:
@@ -71,12 +79,14 @@ class FloorAxes:
             low, high = floor.bounds[:, axis]
             ticks = linear_ticks(low, high, int(np.clip(room * floor.half[axis] // 60, 3, 6)))
             # Where labels would meet, the earlier stays, so a crowded axis keeps every other tick.
-            named = [((low + high) / 2, page.shorten(name, BODY, 0.45 * room)), *ticks[::2], *ticks[1::2]]
+            named = [((low + high) / 2, name), *ticks[::2], *ticks[1::2]]
             for order, (value, text) in enumerate(named):
                 size, colour = (SMALL, page.theme.muted) if order else (BODY, page.theme.ink)
-                width = page.measure(text, size)
-                self.labels.append(Label(text, page.font(size, False), colour, width * page.text_size))
-                sizes.append((width, size))
+                texts = [text] if order else _wrapped(page, text, max(0.45 * room, 140))
+                widths = [page.measure(each, size) for each in texts]
+                lines = [(each, width * page.text_size) for each, width in zip(texts, widths, strict=True)]
+                self.labels.append(Label(lines, page.font(size, False), colour))
+                sizes.append((max(widths), size * (1 + LEADING * (len(texts) - 1))))
                 axes.append(axis)
                 places.append(floor.locate(np.array([value, value]))[axis])
                 are_ticks.append(order > 0)

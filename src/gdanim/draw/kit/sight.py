@@ -83,7 +83,8 @@ def _judge(terrain: Terrain, points: Sequence[Array]) -> Callable[[Camera], floa
         hidden = Sight(terrain, lower, window, (160, 160), 40).hides(watched) @ weights
         falling_away = slope @ camera.towards  # such ground is seen at a glance
         depth = terrain.floor.half @ np.abs(camera.towards)  # a panel has more room across than up
-        return float(hidden + 0.2 * falling_away + 0.25 * depth)
+        spread = sum(np.hypot(*np.ptp(camera.view(each), axis=0)) for each in groups) / max(1, len(groups))
+        return float(hidden + 0.2 * falling_away + 0.25 * depth - 0.4 * spread)
 
     return badness
 

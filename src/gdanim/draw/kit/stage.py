@@ -21,6 +21,7 @@ from gdanim.draw.kit.theme import Theme, mix
 
 PLINTH = 0.07  # the height of the lowest ground
 MARGIN = 6  # points
+COARSE = 8  # points: covered places closer than this count as one
 GAP = np.full((1, 3), np.nan)
 
 
@@ -79,7 +80,7 @@ class Stage:
         self._points = np.array([plot.box.width, plot.box.height])
         floor = terrains[0].floor
         room = min(0.6 * plot.box.width, 0.8 * plot.box.height)
-        self._axes = FloorAxes(page, floor if room > 130 else replace(floor, labels=()), room)
+        self._axes = FloorAxes(page, floor if room > 190 else replace(floor, labels=()), room)
         self._fit(terrains)
 
         moves, theme = bool(orbit) or len(terrains) > 1, page.theme
@@ -128,6 +129,16 @@ class Stage:
         placed = self.place(points)
         placed[self.sight.hides(points)] = np.nan
         return placed
+
+    def swept(self, landmarks: Array) -> Array:
+        """Points of the plot that the axes' labels, or the landmarks, cover at some time."""
+        across = np.linspace(-1, 1, 5)[:, None, None] * self._axes.halves * [1, 0]
+        covered = []
+        for camera in self._start.along(self._orbit, 6):
+            anchors, _, offsets = self._axes.lay_out(camera)
+            covered += [self.place(landmarks, camera) * self._points]
+            covered += list(self._in_plot(anchors) * self._points + offsets + across)
+        return np.asarray(np.unique((np.vstack(covered) / COARSE).round(), axis=0) * COARSE / self._points)
 
     def show(self, turn: float, terrain: Terrain | None = None) -> None:
         camera, terrain = self.camera_at(turn), terrain or self.sight.terrain

@@ -109,15 +109,17 @@ def _add_paths(
     def position(track: Track, moment: Moment) -> Array:
         return stage.place(drapes[track].at(moment.time), stage.camera_at(moment.turn))
 
-    # Names keep off wherever the orbit takes a minimum.
-    turns = np.linspace(0, 1, 1 + int(min(24, abs(view.spec.orbit) / 15)))
-    swept = np.vstack([stage.place(minima, stage.camera_at(turn)) for turn in turns])
-    return [*seeks, seek, _add_divergence(stage, drapes), *add_names(plot, view, position, swept)]
+    return [
+        *seeks,
+        seek,
+        _add_divergence(stage, drapes),
+        *add_names(plot, view, position, stage.swept(minima[np.isfinite(minima[:, 0])])),
+    ]
 
 
 def solid_panel(page: Page, cell: Box, title: str, view: View, key: Key) -> list[Seek]:
     plane, spec = view.plane, view.spec
-    if view.recording.dataset and spec.window is None:
+    if view.recording.dataset and not plane.fixed:
         plane = round_the_minimum(plane)
     relief = Relief(plane, int(np.clip(1.1 * min(cell.width, 1.5 * cell.height) * page.scale, 300, 1600)))
     floor, unlit = relief.floor, relief.unlit
