@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from helpers import scene_of
 from matplotlib.figure import Figure
+from matplotlib.path import Path
+from matplotlib.transforms import Affine2D
 from scipy.stats import spearmanr
 from sklearn.linear_model import Ridge
 from viewer import Frame, Painted, _number
@@ -47,9 +49,23 @@ def on_ridge(**options):
 CLIPS = {"surface": lambda **options: on_hills(TREK, **options), "data": on_data, "ridge": on_ridge}
 
 
+class Slanted(Painted):
+    """Also keeps the true outline of each text, which may lie at an angle."""
+
+    def __init__(self, scene):
+        self.outlines = []
+        super().__init__(scene)
+
+    def draw_text(self, gc, x, y, s, prop, angle, ismath=False, mtext=None):
+        super().draw_text(gc, x, y, s, prop, angle)
+        width, height, descent = self.get_text_width_height_descent(s, prop, ismath)
+        place = Affine2D().scale(width, height - descent).rotate_deg(angle).translate(x, y)
+        self.outlines.append(Path.unit_rectangle().transformed(place))
+
+
 def painted_at(scene, moment):
     scene.seek(moment)
-    return Painted(scene)
+    return Slanted(scene)
 
 
 def head_of(painted):
@@ -266,7 +282,7 @@ def test_labels_glide_apart_from_each_other_and_inside_the_panel_all_round_an_or
         labels = [(text, box) for text, box in painted.texts if box.overlaps(area)]
         assert len(labels) >= 3
         assert all(area.contains(*box.min) and area.contains(*box.max) for _, box in labels)
-        assert not any(one.overlaps(other) for (_, one), (_, other) in combinations(labels, 2))
+        assert not any(one.intersects_path(other) for one, other in combinations(painted.outlines, 2))
         middles.append({text: box.corners().mean(0) for text, box in labels if _number(text) is None})
     moves = [
         np.hypot(*(now[text] - then[text])) for then, now in pairwise(middles) for text in now if text in then

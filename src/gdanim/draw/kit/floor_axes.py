@@ -18,20 +18,31 @@ from gdanim.draw.kit.marks import NOWHERE, Mark, Space, rgba
 from gdanim.draw.kit.page import BODY, SMALL, Page
 
 TICK, GAP = 5, 5  # points
-LEADING = 1.1
+LONG_NAME = 60  # points: a longer one lies along its edge, where it takes no room from the ground
 EDGE_ON = 0.1  # radians: an edge's labels fade within this of its turning out of sight
 
 
 class Label(NamedTuple):
-    lines: list[tuple[str, float]]  # with their widths in points
+    text: str
     font: FontProperties
     colour: str
+    width: float  # in the font's points
+
+
+class Layout(NamedTuple):
+    """A row for each label."""
+
+    anchors: Array  # on the edge, as the camera sees it
+    outwards: Array  # at right angles to the edge
+    offsets: Array  # from there to the label's centre, in points
+    baselines: Array  # the way that its text runs
+    halves: Array  # of the width and height of an upright box round it
 
 
 @lru_cache(256)
-def _outline(text: str, font: FontProperties) -> Path:
-    vertices, codes = text_to_path.get_text_path(font, text)
-    return Path(np.reshape(vertices, (-1, 2)) * font.get_size() / text_to_path.FONT_SCALE, codes)
+def _outline(label: Label) -> Path:
+    vertices, codes = text_to_path.get_text_path(label.font, label.text)
+    return Path(np.reshape(vertices, (-1, 2)) * label.font.get_size() / text_to_path.FONT_SCALE, codes)
 
 
 class Labels(Mark):
@@ -39,34 +50,26 @@ class Labels(Mark):
 
     def __init__(self, space: Space, labels: list[Label]) -> None:
         super().__init__(space)
-        self.labels, self.points, self.strengths = labels, NOWHERE, np.empty(0)
+        self.labels, self.points, self.baselines, self.strengths = labels, NOWHERE, NOWHERE, np.empty(0)
 
     def paint(self, renderer: RendererBase) -> None:
         scale = cast(float, renderer.points_to_pixels(1.0))
         pen = self.pen(renderer, "none", 0)
         centres = self.space.transform.transform(self.points)
-        for label, centre, strength in zip(self.labels, centres, self.strengths, strict=True):
-            if not strength:
-                continue
-            colour, size = (*rgba(label.colour)[:3], strength), label.font.get_size()
-            for row, (text, width) in enumerate(label.lines):
-                below = (row - (len(label.lines) - 1) / 2) * LEADING + 0.36
-                x, y = centre - scale * np.array([width / 2, below * size])
-                if isinstance(renderer, RendererAgg):
-                    there = Affine2D.from_values(scale, 0, 0, scale, x, y)
-                    renderer.draw_path(pen, _outline(text, label.font), there, colour)
-                else:
-                    pen.set_foreground(colour, isRGBA=True)
-                    pen.set_alpha(strength)
-                    y = renderer.get_canvas_width_height()[1] - y if renderer.flipy() else y
-                    renderer.draw_text(pen, x, y, text, label.font, 0)
+        for index in np.flatnonzero(self.strengths):
+            label, (cos, sin) = self.labels[index], scale * self.baselines[index]
+            back, down = label.width / 2, 0.36 * label.font.get_size()
+            x, y = centres[index] - (back * cos - down * sin, back * sin + down * cos)
+            colour = (*rgba(label.colour)[:3], self.strengths[index])
+            if isinstance(renderer, RendererAgg):
+                there = Affine2D.from_values(cos, sin, -sin, cos, x, y)
+                renderer.draw_path(pen, _outline(label), there, colour)
+            else:
+                pen.set_foreground(colour, isRGBA=True)
+                pen.set_alpha(self.strengths[index])
+                y = renderer.get_canvas_width_height()[1] - y if renderer.flipy() else y
+                renderer.draw_text(pen, x, y, label.text, label.font, np.degrees(np.arctan2(sin, cos)))
         pen.restore()
-
-
-def _wrapped(page: Page, name: str, room: float) -> list[str]:
-    """On two lines at most."""
-    first, *rest = page.paragraph(name, BODY, room)
-    return [first, page.shorten(" ".join(rest), BODY, room)] if rest else [first]
 
 
 class FloorAxes:
@@ -79,42 +82,49 @@ class FloorAxes:
             low, high = floor.bounds[:, axis]
             ticks = linear_ticks(low, high, int(np.clip(room * floor.half[axis] // 60, 3, 6)))
             # Where labels would meet, the earlier stays, so a crowded axis keeps every other tick.
-            named = [((low + high) / 2, name), *ticks[::2], *ticks[1::2]]
+            named = [((low + high) / 2, page.shorten(name, BODY, 0.85 * room)), *ticks[::2], *ticks[1::2]]
             for order, (value, text) in enumerate(named):
                 size, colour = (SMALL, page.theme.muted) if order else (BODY, page.theme.ink)
-                texts = [text] if order else _wrapped(page, text, max(0.45 * room, 140))
-                widths = [page.measure(each, size) for each in texts]
-                lines = [(each, width * page.text_size) for each, width in zip(texts, widths, strict=True)]
-                self.labels.append(Label(lines, page.font(size, False), colour))
-                sizes.append((max(widths), size * (1 + LEADING * (len(texts) - 1))))
+                width = page.measure(text, size)
+                self.labels.append(Label(text, page.font(size, False), colour, width * page.text_size))
+                sizes.append((width, size))
                 axes.append(axis)
                 places.append(floor.locate(np.array([value, value]))[axis])
                 are_ticks.append(order > 0)
         self._axes, self._places = np.array(axes, int), np.array(places)
         self.are_ticks = np.array(are_ticks, bool)
         self.halves = np.reshape(sizes, (-1, 2)) / 2
+        self._slanted = ~self.are_ticks & (2 * self.halves[:, 0] > LONG_NAME)
 
-    def lay_out(self, camera: Camera) -> tuple[Array, Array, Array]:
-        """For each label: its point on the edge as seen, the way outwards, and its offset in points."""
+    def lay_out(self, camera: Camera) -> Layout:
         along, sideways = np.eye(3)[self._axes], np.eye(3)[1 - self._axes]
         out = sideways * np.append(np.where(camera.towards > 1e-9, 1, -1), 0)
         anchors = camera.view(along * self._places[:, None] + out * np.append(self._floor.half, 0))
-        outwards = camera.view(along)[:, ::-1] * [1, -1]  # at right angles to the edge
+        outwards = camera.view(along)[:, ::-1] * [1, -1]
         outwards *= np.sign((outwards * camera.view(out)).sum(1, keepdims=True))
         outwards /= np.linalg.norm(outwards, axis=1, keepdims=True)
-        depths = (np.abs(outwards) * self.halves).sum(1)
+        baselines = np.where(self._slanted[:, None], outwards[:, ::-1] * [-1, 1], [1, 0])
+        halves = np.abs(baselines) * self.halves[:, :1] + np.abs(baselines[:, ::-1]) * self.halves[:, 1:]
+        depths = np.where(self._slanted, self.halves[:, 1], (np.abs(outwards) * halves).sum(1))
         distances = TICK + GAP + depths
         for name in np.flatnonzero(~self.are_ticks):
-            distances[name] += GAP + 2 * depths[self.are_ticks & (self._axes == self._axes[name])].max(
-                initial=0
-            )
-        return anchors, outwards, outwards * distances[:, None]
+            own_ticks = self.are_ticks & (self._axes == self._axes[name])
+            distances[name] += GAP + 2 * depths[own_ticks].max(initial=0)
+        return Layout(anchors, outwards, outwards * distances[:, None], baselines, halves)
 
-    def strengths(self, camera: Camera, centres: Array, fading: bool) -> Array:
+    def _gaps(self, layout: Layout, centres: Array) -> Array:
+        """Between each two labels: across, up, or square to a slanted one, whichever is widest."""
+        halves = layout.halves
+        gaps = (np.abs(centres[:, None] - centres) - halves[:, None] - halves).max(2)
+        for name in np.flatnonzero(self._slanted):
+            normal = layout.outwards[name]
+            beside = np.abs((centres - centres[name]) @ normal) - halves @ np.abs(normal)
+            gaps[name] = gaps[:, name] = np.maximum(gaps[name], beside - self.halves[name, 1])
+        return np.asarray(gaps)
+
+    def strengths(self, camera: Camera, layout: Layout, centres: Array, fading: bool) -> Array:
         """How strongly each label shows, from 0 to 1. `centres` are in points."""
-        apart = (np.abs(centres[:, None] - centres) - self.halves[:, None] - self.halves).max(
-            2, initial=-np.inf
-        )
+        apart = self._gaps(layout, centres)
         if fading:
             clear, strengths = (apart / GAP).clip(0, 1), np.abs(camera.towards[1 - self._axes]) / EDGE_ON
         else:

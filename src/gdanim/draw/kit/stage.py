@@ -103,9 +103,9 @@ class Stage:
         points, anchors, offsets = np.vstack(solid), [], []
         for camera in self._start.along(self._orbit, 3):
             seen = np.ascontiguousarray(camera.view(points).T)
-            on_edge, _, offset = self._axes.lay_out(camera)
-            anchors += [np.array([seen.min(1), seen.max(1)]), on_edge, on_edge]
-            offsets += [np.zeros((2, 2)), offset - self._axes.halves, offset + self._axes.halves]
+            layout = self._axes.lay_out(camera)
+            anchors += [np.array([seen.min(1), seen.max(1)]), layout.anchors, layout.anchors]
+            offsets += [np.zeros((2, 2)), layout.offsets - layout.halves, layout.offsets + layout.halves]
         anchor, offset = np.vstack(anchors), np.vstack(offsets)
         scale = (self._points / np.ptp(anchor, axis=0)).min()
         for _ in range(12):  # labels do not shrink with the block, so the scale is approached by steps
@@ -132,12 +132,14 @@ class Stage:
 
     def swept(self, landmarks: Array) -> Array:
         """Points of the plot that the axes' labels, or the landmarks, cover at some time."""
-        across = np.linspace(-1, 1, 5)[:, None, None] * self._axes.halves * [1, 0]
+        across = np.linspace(-1, 1, 5)[:, None, None] * self._axes.halves[:, :1]
         covered = []
         for camera in self._start.along(self._orbit, 6):
-            anchors, _, offsets = self._axes.lay_out(camera)
+            layout = self._axes.lay_out(camera)
             covered += [self.place(landmarks, camera) * self._points]
-            covered += list(self._in_plot(anchors) * self._points + offsets + across)
+            covered += list(
+                self._in_plot(layout.anchors) * self._points + layout.offsets + across * layout.baselines
+            )
         return np.asarray(np.unique((np.vstack(covered) / COARSE).round(), axis=0) * COARSE / self._points)
 
     def show(self, turn: float, terrain: Terrain | None = None) -> None:
@@ -150,11 +152,13 @@ class Stage:
         self._walls.regions = self._near_walls(terrain, camera)
         self._contours.points = self.in_sight(terrain.contours)
         self._outline.points = self.in_sight(np.vstack([*terrain.rims, GAP, terrain.brows(camera)]))
-        anchors, outwards, offsets = self._axes.lay_out(camera)
-        anchors = self._in_plot(anchors)
-        self._labels.points = anchors + offsets / self._points
-        strengths = self._axes.strengths(camera, self._labels.points * self._points, fading=bool(self._orbit))
-        self._labels.strengths = strengths
+        layout = self._axes.lay_out(camera)
+        anchors, outwards = self._in_plot(layout.anchors), layout.outwards
+        self._labels.points = anchors + layout.offsets / self._points
+        strengths = self._axes.strengths(
+            camera, layout, self._labels.points * self._points, fading=bool(self._orbit)
+        )
+        self._labels.strengths, self._labels.baselines = strengths, layout.baselines
         ticks = np.stack([anchors, anchors + TICK * strengths[:, None] * outwards / self._points], 1)
         self._ticks.points = joined(ticks[self._axes.are_ticks & (strengths > 0)])
 
