@@ -41,7 +41,7 @@ def test_a_long_run_shows_its_first_steps_and_hurries_its_tail():
 
 @pytest.mark.parametrize(
     ("name", "options", "steps"),
-    [("sgd", {}, 300), ("msgd", {"data": "line"}, 200), ("gd", {"surface": "bowl"}, 60), ("gd", {}, 99)],
+    [("sgd", {}, 300), ("msgd", {"data": "line"}, 150), ("gd", {"surface": "bowl"}, 60), ("gd", {}, 99)],
 )
 @pytest.mark.parametrize("pace", ["auto", "even"])
 def test_a_run_with_fewer_steps_than_frames_shows_every_step(name, options, steps, pace):

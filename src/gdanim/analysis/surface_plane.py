@@ -51,12 +51,22 @@ def _deepest(surface: Surface, dips: Array) -> Array:
     return np.asarray(dips[depths <= ground.min() + 1e-6 * (np.median(ground) - ground.min())])
 
 
+def _close_up(bounds: Array, runs: Sequence[RecordedRun]) -> Array:
+    """Arrows are to scale, so where the explained steps are small, the view closes in on them."""
+    points = calm_points(runs)
+    if 0 < (np.ptp(points, axis=0) / np.ptp(bounds, axis=0)).max() < 0.3:
+        return surround(points, 0.3, least=0.7)
+    return bounds
+
+
 def surface_plane(surface: Surface, runs: Sequence[RecordedRun], spec: Spec) -> Plane:
     bounds, dips = surface.bounds, _dips(surface, runs)
     if spec.window is None:
         bounds = _round_paths(surface, runs)
         near = dips[inside(dips, surround(bounds, FARTHEST / 2, least=1))]
         bounds = with_growing_steps(holding(bounds, near, 0.16), runs, np.asarray)
+        if spec.explain:
+            bounds = _close_up(bounds, runs)
     resolution = 90 if surface.python_function else 220
     plane = Plane(bounds, np.asarray, surface.losses, resolution, surface.variables, fixed=bool(spec.window))
     return with_minima(plane, _deepest(surface, dips))

@@ -147,3 +147,7 @@ class Recording:
     @property
     def subjects(self) -> list[Subject]:
         return list(dict.fromkeys(run.subject for run in self.runs))
+
+    def time_shown(self, moment: Moment) -> int:
+        """That of the latest step whose numbers show."""
+        return max(int(run.times[run.index(moment)]) for run in self.runs)

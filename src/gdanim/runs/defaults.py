@@ -41,7 +41,8 @@ def plan_training(run: RunSpec, problem: Problem, start: Array) -> Training:
         return replace(training, steps=spec.epochs * training.steps_per_epoch)
     steps = min(problem.default_steps(optimiser, batch_size), _affordable_steps(problem, batch_size))
     if spec.explain:
-        steps = min(steps, max(1, int(spec.duration / 1.5)) if spec.duration else EXPLAINED_STEPS)
+        readable = int(spec.duration / 1.5) if spec.duration else EXPLAINED_STEPS
+        steps = min(steps, max(1, readable, *filter(None, spec.at)))
     return replace(training, steps=steps)
 
 

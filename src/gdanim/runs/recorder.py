@@ -62,8 +62,8 @@ def _settings(run: Run) -> dict[str, Any]:
         settings["batch_size"] = training.batch_size
         if training.batch_size < training.rows:
             settings["shuffle"] = training.shuffle
-    else:
-        settings["start"] = tuple(run.thetas[0].tolist())
+    if not training.rows or (len(run.thetas[0]) <= 3 and run.thetas[0].any()):
+        settings["start"] = tuple(run.thetas[0, :2].tolist())
     return settings | {"schedule": training.schedule, "seed": training.seed}
 
 

@@ -90,6 +90,9 @@ def log_ticks(low: float, high: float, most: int) -> Ticks:
     every = math.ceil((high - low) / max(2, most))
     powers = [power for power in range(math.ceil(low), math.floor(high) + 1) if power % every == 0]
     plain = all(-3 <= power <= 4 for power in powers)
+    if high - low < 2.5 and plain and most > 2:  # two ticks would not show what kind of scale this is
+        values = [lead * 10.0**power for power in range(math.floor(low), math.ceil(high)) for lead in (1, 3)]
+        return [(math.log10(at), f"{at:g}") for at in values if low <= math.log10(at) <= high]
     return [
         (power, f"{10.0**power:g}" if plain else "10" + str(power).translate(_RAISED)) for power in powers
     ]

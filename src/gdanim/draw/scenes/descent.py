@@ -25,6 +25,8 @@ def _chosen_panels(recording: Recording, spec: Spec) -> list[Panel]:
     names = [name for name, panel in panels.items() if panel.by_default]
     if dataset and subjects > 3:
         names.remove("landscape" if spec.view == "2d" else "data")
+    elif len({subject.settings.get("scale") for subject in recording.subjects}) > 1:
+        names.remove("data")  # scaling changes the landscape and not the fit, so the landscapes get the room
     elif dataset and subjects > 1 and not dataset.classes and len(dataset.features) > 1:
         names.remove("data")  # clouds of predictions lie on top of each other, and say little
     if spec.view == "3d" or spec.explain:
@@ -68,7 +70,7 @@ def build(recording: Recording, spec: Spec) -> Scene:
         add_header(page, title, subtitle)
         seeks = add_run_readout(page, tracks[0], len(dataset.y) if dataset else 0)
     else:
-        clock, corner = add_clock(page, tracks, unit)
+        clock, corner = add_clock(page, recording, unit)
         add_header(page, title, subtitle, corner)
         seeks = [clock, add_legend(page, tracks, legend_names, by_rows)]
     if spec.explain:
@@ -76,4 +78,4 @@ def build(recording: Recording, spec: Spec) -> Scene:
     page.take_bottom(2)
     timeline = descent_timeline(recording, spec)
     seeks += _add_panels(page, recording, tracks, spec, timeline)
-    return Scene(page, title, seeks, timeline, spec.fps, lambda at: f"{unit} {at.tick}")
+    return Scene(page, title, seeks, timeline, spec.fps, lambda at: f"{unit} {recording.time_shown(at)}")

@@ -9,6 +9,7 @@ from gdanim.draw.kit.page import BODY, SMALL, Page, Seek
 from gdanim.draw.panels.tracks import Track
 from gdanim.moment import Moment
 from gdanim.phrases import counted
+from gdanim.recording.descent import Recording
 
 LEAST_LABEL = 60
 SHOWN = {"loss": "loss", "test_loss": "test loss"}  # a penalty raises the first even as it lowers the second
@@ -58,14 +59,14 @@ def _label(starts: Sequence[Track], names: Mapping[str, str]) -> str:
     return f"{counted(len(starts), 'start')} {first.ending}" if first.ending else names[first.label]
 
 
-def add_clock(page: Page, tracks: Sequence[Track], unit: str) -> tuple[Seek, float]:
+def add_clock(page: Page, recording: Recording, unit: str) -> tuple[Seek, float]:
     """The time that the legend's numbers belong to, at the top right. Also returns the width it takes."""
-    digits = len(str(max(track.times[-1] for track in tracks)))
+    digits = len(str(max(run.times[-1] for run in recording.runs)))
     width = (len(unit) + 1 + digits) * page.advance(BODY)
     live = page.live_text(page.free.right - width, page.free.top + BODY + 4, BODY)
 
     def seek(moment: Moment) -> None:
-        live.text = f"{unit} {max(track.times[track.index(moment)] for track in tracks):{digits}}"
+        live.text = f"{unit} {recording.time_shown(moment):{digits}}"
 
     return seek, width + 20
 

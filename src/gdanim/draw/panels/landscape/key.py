@@ -20,7 +20,7 @@ def landscape_key(theme: Theme, tracks: Sequence[Track], plane: Plane, explain: 
     if len(plane.minima):
         key.append((replace(minimum_dot(theme), size=13), "minimum"))
     if plane.valley is not None:
-        key.append((line_swatch(theme.muted), "line of minima"))
+        key.append((line_swatch(theme.muted, dashed=True), "line of minima"))
     if explain:
         on_curve = plane.bounds.shape[1] == 1
         has_momentum = any(
