@@ -74,7 +74,10 @@ def _check_axes(spec: Spec, name: str, form: str, problems: list[ModelLoss]) -> 
 def problems_of(job: Job, dataset: Dataset | None) -> list[Problem]:
     if dataset is None:
         return [choose_surface(job.spec)] * len(job.runs)
-    models = [choose_model(dataset, run.spec) for run in job.runs]
+    specs = [run.spec for run in job.runs]
+    if any(spec.scale is False for spec in specs):  # the others are there for contrast, even on iris
+        specs = [replace(spec, scale=True) if spec.scale is None else spec for spec in specs]
+    models = [choose_model(dataset, spec) for spec in specs]
     for run, model in zip(job.runs, models, strict=True):
         for name in ("hidden", "activation"):
             shared = name in job.spec.given and any(each.hidden for each in models)

@@ -50,13 +50,15 @@ def _smoothed(times: Array) -> Array:
     return np.convolve(mirrored, window / window.sum(), "valid").clip(times[0], times[-1])
 
 
-def _with_a_frame_each(lengths: Array, frames: int) -> Array:
-    """The lengths scaled to fill the frames, with none under one."""
-    low, high = 0.0, frames / lengths.sum()
-    for _ in range(60):
+def _with_a_frame_each(lengths: Array, frames: int, longest: float) -> Array:
+    """The lengths scaled to fill the frames, with none under one or over `longest`."""
+    longest = max(longest, 1.5 * frames / len(lengths))
+    low, high = 0.0, frames / lengths.min()
+    for _ in range(100):
         middle = (low + high) / 2
-        low, high = (middle, high) if np.maximum(1, middle * lengths).sum() <= frames else (low, middle)
-    return np.asarray(np.maximum(1, low * lengths))
+        fits = np.clip(middle * lengths, 1, longest).sum() <= frames
+        low, high = (middle, high) if fits else (low, middle)
+    return np.asarray(np.clip(low * lengths, 1, longest))
 
 
 def auto_times(runs: Sequence[RecordedRun], ticks: Array, frames: int) -> Array:
@@ -72,8 +74,10 @@ def auto_times(runs: Sequence[RecordedRun], ticks: Array, frames: int) -> Array:
 
     if len(ticks) <= frames:
         wanted = np.diff(np.interp(ticks, smooth, fine))
-        for sharpness in (1, 1.5, 2):  # the spare frames go ever more to the largest steps
-            reached = np.append(0, _with_a_frame_each(wanted**sharpness, frames - 1).cumsum())
+        # No step should drag. But if it must, the spare frames go ever more to the largest steps.
+        for sharpness, longest in ((1, 0.15), (1, 0.22), (1, 0.33), (1, 1), (1.5, 1), (2, 1)):
+            lengths = _with_a_frame_each(np.maximum(wanted, 1e-6) ** sharpness, frames - 1, longest * frames)
+            reached = np.append(0, lengths.cumsum())  # the frame at which each tick falls
             if np.interp(MOST_OF_THE_PATH, change, reached) >= SOONEST * frames:
                 return np.interp(np.arange(frames), reached, ticks)
     return np.interp(np.linspace(0, 1, frames), fine, smooth)
