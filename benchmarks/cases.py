@@ -32,6 +32,7 @@ SCENES = [
     (f"compare {TEN}", {"surface": "rosenbrock"}, 2),
     (f"compare {TEN}", {"data": "spiral"}, 2),
     ("compare gd:l2=0 gd:l2=0.5", {"data": "collinear", "starts": 5}, 2),
+    ("compare gd momentum", {"surface": "beale", "orbit": 90}, None),
     ("ridge", {}, 1.5),
     ("ridge", {"data": "wide", "view": "3d"}, 2),
     *(

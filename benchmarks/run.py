@@ -121,6 +121,13 @@ def headline(parallel_python):
         )
 
 
+def orbit():
+    ours = median(by_cli("compare gd momentum", {"surface": "beale", "orbit": 90, "hold": 0}))
+    theirs = seconds([sys.executable, str(Path(BASELINE).with_name("baseline_orbit.py")), "b.mp4"])
+    table("Baseline", "Its time", "gdanim", "Ratio")
+    row("mplot3d", f"{theirs:.1f} s", f"{ours:.2f} s", f"{theirs / ours:.1f}x")
+
+
 def scenes():
     print(f"\nThe default clip takes {default_clip():.2f} s.")
     table("Command", "CLI", "Python", "Batch", "At most")
@@ -222,7 +229,7 @@ def refusals():
 
 def main():
     parts = {
-        part.__name__: part for part in (headline, scenes, growth, frames, motion, sharing, memory, refusals)
+        part.__name__: part for part in (headline, orbit, scenes, growth, frames, motion, sharing, memory, refusals)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; default: all")
