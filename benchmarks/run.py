@@ -229,7 +229,8 @@ def refusals():
 
 def main():
     parts = {
-        part.__name__: part for part in (headline, orbit, scenes, growth, frames, motion, sharing, memory, refusals)
+        part.__name__: part
+        for part in (headline, orbit, scenes, growth, frames, motion, sharing, memory, refusals)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; default: all")

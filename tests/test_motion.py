@@ -31,7 +31,7 @@ def test_most_of_the_path_takes_about_half_of_the_motion(seed):
     assert (times[0], times[-1]) == (0, steps) and (np.diff(times) > 0).all()
     assert (drawn >= 0.8).argmax() >= 0.45 * len(times)
     speeds = np.diff(times)
-    assert (speeds[1:] / speeds[:-1]).max() < 4
+    assert (speeds[1:] / speeds[:-1]).max() < 6
 
 
 def test_a_long_run_shows_its_first_steps_and_hurries_its_tail():

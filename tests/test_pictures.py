@@ -127,7 +127,7 @@ def test_explain_shows_the_real_arithmetic():
     scene = scene_of(gdanim.render("momentum", surface="parabola", lr=0.1, momentum=0.5, explain=True))
     said = re.sub(" +", " ", " ".join(texts_of(scene, 2)))
     # From -4: g = -8 and x = -3.2; then g = -6.4, v = -10.4 and x = -2.16.
-    assert "0.5·v + g = −10.40" in said and "−3.200 − 0.1 × −10.40 = −2.160" in said
+    assert "0.5·v + g = −10.40" in said and "−3.200 − 0.1 × (−10.40) = −2.160" in said
 
 
 def test_divergence_is_captioned_while_the_others_go_on():

@@ -17,7 +17,6 @@ from gdanim.errors import GdanimError, UsageError, as_explained
 from gdanim.output.targets import check_not_nested, check_targets, identity
 from gdanim.problems.surfaces import choose_surface
 from gdanim.spec.batch_file import blaming, read_batch
-from gdanim.spec.formats import format_of
 from gdanim.spec.job import Job
 
 Outcome = pipeline.Report | GdanimError
@@ -58,7 +57,7 @@ def _context(jobs: Mapping[str, Job]) -> Any:
         return multiprocessing.get_context("spawn")
     for job in jobs.values():
         import_module(f"gdanim.runs.{job.command.solver}")
-        if any(format_of(path).kind != "numbers" for path in job.spec.out):
+        if job.draws:
             import_module(f"gdanim.draw.scenes.{job.command.scene}")
             import_module("gdanim.output.pictures")
     return multiprocessing.get_context("fork")

@@ -106,7 +106,7 @@ def deliver(job: Job, result: Result, progress: Progress = no_progress) -> list[
         protect_dataset(spec.out, result.dataset)
     drawn = [path for path in spec.out if format_of(path).kind != "numbers"]
     stills = still_moments(result, spec)
-    recording = result.recording() if drawn or spec.show else None
+    recording = result.recording() if job.draws else None
     scene = build_scene(job, recording) if recording else None
     if scene and scene.missing_glyphs:
         notes.append(

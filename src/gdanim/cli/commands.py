@@ -1,5 +1,6 @@
 """The Typer application. Nothing heavy is imported until a command has work to do."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -8,13 +9,13 @@ from typing import Annotated, Any
 import typer
 
 from gdanim.cli import terminal
-from gdanim.cli.options import with_options
+from gdanim.cli.options import spellings, with_options
 from gdanim.errors import GdanimError
 from gdanim.optimisers import OPTIMISERS, Optimiser
 from gdanim.phrases import counted
 from gdanim.spec.commands import COMMANDS, Command
 from gdanim.spec.job import make_job
-from gdanim.spec.settings import settings_of
+from gdanim.spec.settings import Setting, settings_of
 from gdanim.version import __version__
 
 EXAMPLES = ("render sgd --out sgd.mp4", "compare gd sgd msgd", "ridge --out ridge.gif")
@@ -24,11 +25,20 @@ def _examples(lines: Sequence[str], optimiser: str = "sgd") -> str:
     return "\n\n".join(["Examples:", *(f"gdanim {line.format(optimiser)}" for line in lines)])
 
 
+def _skip_matplotlib_help() -> None:
+    """As it is imported, matplotlib spends a tenth of a second on docstrings that a command never shows."""
+    from matplotlib import artist
+
+    artist.kwdoc = lambda artist: ""
+
+
 def _execute(command: str, runs: Sequence[str], options: dict[str, Any]) -> None:
     job = make_job(command, runs, options).with_default_output()
     with terminal.progress_bar(job.spec.quiet) as progress:
         from gdanim.api.pipeline import execute
 
+        if job.draws:
+            _skip_matplotlib_help()
         report = execute(job, progress)
     terminal.report(report.lines, report.files, job.spec.quiet)
 
@@ -96,14 +106,23 @@ def _root(
     """Turn gradient descent into a finished animation."""
 
 
-def build_app(named: Collection[str] | None = None) -> typer.Typer:
-    """Only the commands among `named` get their options: building them all would slow every start."""
+def _needed(settings: dict[str, Setting], words: Collection[str] | None) -> dict[str, Setting]:
+    """Only those that were typed, unless help or a suggestion for a mistyped one may be wanted."""
+    names = {spelling: name for name in settings for spelling in spellings(name)}
+    typed = {word.partition("=")[0] for word in words or () if re.match("-+[A-Za-z]", word)}
+    if words is None or not typed <= names.keys():
+        return settings
+    return {name: setting for name, setting in settings.items() if typed.intersection(spellings(name))}
+
+
+def build_app(words: Collection[str] | None = None) -> typer.Typer:
+    """Given the command line's `words`, only what they use is built: all of it would slow every start."""
     app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback(epilog=_examples(EXAMPLES), context_settings={"help_option_names": ["-h", "--help"]})(_root)
 
     def add(group: typer.Typer, command: Command, optimiser: Optimiser | None = None) -> None:
         name, help_ = (optimiser.name, f"{optimiser.title}.") if optimiser else (command.name, command.help)
-        settings = settings_of(command.name) if named is None or name in named else {}
+        settings = _needed(settings_of(command.name), words) if words is None or name in words else {}
         register = group.command(name, help=help_, epilog=_examples(command.examples, name))
         register(with_options(_callback(command, optimiser), settings, optimiser))
 

@@ -18,6 +18,10 @@ from gdanim.spec.settings import Setting, flags
 SHORT_FLAGS = {"out": ["-o"], "quiet": ["-q"]}
 
 
+def spellings(name: str) -> list[str]:
+    return [*flags(name).split("/"), *SHORT_FLAGS.get(name, [])]
+
+
 def _parameter(name: str, setting: Setting, optimiser: Optimiser | None) -> inspect.Parameter:
     kind, scope = setting.kind, setting.scope
     # Hidden, not absent: giving it should say why it does not apply.

@@ -2,6 +2,7 @@
 
 import os
 import re
+import socket
 import struct
 import subprocess
 import sys
@@ -49,9 +50,10 @@ def _explain(status: int, complaints: list[str]) -> str:
 
 
 class Encoder:
-    def __init__(self, process: "subprocess.Popen[bytes]", log: IO[bytes], out: Path) -> None:
-        assert process.stdin
-        self._process, self._pipe, self._log, self._out = process, process.stdin, log, out
+    def __init__(
+        self, process: "subprocess.Popen[bytes]", pipe: IO[bytes], log: IO[bytes], out: Path
+    ) -> None:
+        self._process, self._pipe, self._log, self._out = process, pipe, log, out
 
     def write(self, data: bytes | memoryview) -> None:
         try:
@@ -92,18 +94,30 @@ def _ivf_header(size: Size, fps: float) -> bytes:
     return struct.pack("<4sHH4sHHII8x", b"DKIF", 0, 32, b"RGBA", *size, *frame_rate(fps).as_integer_ratio())
 
 
+def _channel() -> tuple[IO[bytes], IO[bytes]]:
+    """The ends at which ffmpeg reads and gdanim writes."""
+    if sys.platform != "linux":
+        reading, writing = os.pipe()
+    else:  # a socket moves frames in half the processor time of a pipe
+        theirs, ours = socket.socketpair()
+        ours.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 22)
+        reading, writing = theirs.detach(), ours.detach()
+    return os.fdopen(reading, "rb"), os.fdopen(writing, "wb")
+
+
 @contextmanager
 def encoder(size: Size, fps: float, arguments: list[str], out: Path) -> Iterator[Encoder]:
     """Leaving the block stops the process, whatever has happened."""
     source = "-y -v error -nostdin -f ivf -c:v rawvideo -probesize 32 -i pipe:0"
     out.write_bytes(b"")
-    with tempfile.TemporaryFile() as log:
+    reading, writing = _channel()
+    with tempfile.TemporaryFile() as log, reading, writing:
         try:
             # "file:" keeps ffmpeg from reading an option or a protocol into the name.
             command = [imageio_ffmpeg.get_ffmpeg_exe(), *source.split(), *arguments, f"file:{out}"]
             process = subprocess.Popen(
                 command,
-                stdin=subprocess.PIPE,
+                stdin=reading,
                 stdout=subprocess.DEVNULL,
                 stderr=log,
                 env=_REUSE_MEMORY | dict(os.environ),
@@ -112,13 +126,9 @@ def encoder(size: Size, fps: float, arguments: list[str], out: Path) -> Iterator
             raise GdanimError(
                 f"Cannot start ffmpeg ({error}). Unset IMAGEIO_FFMPEG_EXE, or reinstall imageio-ffmpeg."
             ) from None
-        running = Encoder(process, log, out)
+        reading.close()  # or a write would wait for ever on an ffmpeg that has died
+        running = Encoder(process, writing, log, out)
         try:
-            if sys.platform == "linux" and process.stdin:
-                import fcntl
-
-                with suppress(OSError):  # a wider pipe saves thousands of context switches
-                    fcntl.fcntl(process.stdin, fcntl.F_SETPIPE_SZ, 1 << 20)
             running.write(_ivf_header(size, fps))
             yield running
         finally:

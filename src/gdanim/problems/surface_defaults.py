@@ -90,4 +90,6 @@ def rate_guide(surface: "Surface", start: Array) -> RateGuide:
         if np.isfinite(losses[:10]).all() and not (np.diff(losses) > 1e-9 * abs(losses[0])).any():
             break
         rate /= 2
-    return RateGuide(min(rate / 2, 0.1 * span / slope), span / 80)
+    # One step should cover neither a tenth of the view nor a quarter of the whole way down.
+    longest = min(0.1 * span, 0.25 * float(np.linalg.norm(path[-1] - start)) or span)
+    return RateGuide(min(rate / 2, longest / slope), span / 80)

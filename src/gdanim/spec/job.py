@@ -53,6 +53,10 @@ class Job:
         """Those that it could show."""
         return panels_of(self.command.scene, has_data=self.spec.surface is None)
 
+    @property
+    def draws(self) -> bool:
+        return self.spec.show or any(format_of(path).kind != "numbers" for path in self.spec.out)
+
     def with_default_output(self, folder: Path = Path()) -> "Job":
         """A command always has somewhere to go, where a Python call may be saved later."""
         if not self.spec.out:

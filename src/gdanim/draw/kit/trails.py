@@ -23,15 +23,22 @@ class Trail:
     width: float
     dotted: bool = False  # a dot on every step
 
+    def tip(self, time: float) -> Array:
+        """Where it has got to, which may be between two of its points."""
+        at = int(self.times.searchsorted(time, "right")) - 1
+        point: Array = self.points[at]
+        if at + 1 < len(self.times) and time > self.times[at]:
+            share = (time - self.times[at]) / (self.times[at + 1] - self.times[at])
+            point = point + share * (self.points[at + 1] - point)
+        return point
+
     def up_to(self, first: int, time: float, gliding: bool) -> tuple[Array, int]:
-        """The points from `first` on, and how many of them are its own: a gliding one ends between two."""
+        """The points from `first` on, and how many of them are its own: a gliding one ends at its tip."""
         stop = int(self.times.searchsorted(time, "right"))
         points = self.points[first:stop]
         if not gliding or stop == len(self.times) or time == self.times[stop - 1]:
             return points, len(points)
-        share = (time - self.times[stop - 1]) / (self.times[stop] - self.times[stop - 1])
-        tip = points[-1] + share * (self.points[stop] - points[-1])
-        return np.concatenate([points, tip[None]]), len(points)
+        return np.concatenate([points, self.tip(time)[None]]), len(points)
 
 
 class Trails(Mark):

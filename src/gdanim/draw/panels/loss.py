@@ -66,7 +66,7 @@ def _best_dot(theme: Theme) -> Dot:
     return Dot("o", 15, theme.paper, theme.ink, 3)
 
 
-def _key(theme: Theme, tracks: Sequence[Track], test_colour: str | None) -> Key:
+def _key(theme: Theme, tracks: Sequence[Track], test_colour: str | None, roomy: bool) -> Key:
     key = []
     if "test_loss" in tracks[0].figures:
         key.append((line_swatch(tracks[0].colour if test_colour else theme.ink), "training"))
@@ -74,7 +74,7 @@ def _key(theme: Theme, tracks: Sequence[Track], test_colour: str | None) -> Key:
     best = [track.steps[track.best_test] for track in tracks if track.best_test is not None]
     if best:
         key.append(
-            (_best_dot(theme), f"lowest test: step {best[0]:,}" if len(tracks) == 1 else "lowest test")
+            (_best_dot(theme), f"lowest, at step {best[0]:,}" if len(tracks) == 1 and roomy else "lowest")
         )
     if any(track.diverged for track in tracks):
         key.append((divergence_dot(theme), "diverges"))
@@ -127,7 +127,7 @@ def draw(page: Page, cell: Box, view: View) -> list[Seek]:
         np.column_stack([clock.bounds, [scale.low, scale.high]]),
         clock.axis,
         Axis(ticks=log_ticks if scale.logarithmic else linear_ticks),
-        key=_key(theme, tracks, test_colour),
+        key=_key(theme, tracks, test_colour, roomy=cell.width > 450),
         notes=["smaller losses rest on the floor"] if floored else [],
         grid=True,
     )
@@ -137,8 +137,8 @@ def draw(page: Page, cell: Box, view: View) -> list[Seek]:
         for track, points in tests.items()
     ]
     return [
-        add_trails(plot, view, paths, beneath=test_trails),
+        add_trails(plot, view, paths, beneath=test_trails, clock=clock.place),
         *_add_best_tests(plot, tests),
-        add_heads(plot, paths),
+        add_heads(plot, paths, clock.place),
         *add_divergence(plot, paths),
     ]

@@ -1,7 +1,8 @@
 """What the flat panels share: a growing trail for each run, and a marker that glides at its head."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from gdanim.draw.kit.trails import Trail, Trails
 from gdanim.draw.panels.tracks import Track, View, by_label
 from gdanim.moment import Moment
 
+Clock = Callable[[Any], Any]  # stretches times as the plot does, so that a head keeps to its axis
 Paths = Mapping[Track, Array]
 
 FEW_STEPS = 100
@@ -45,7 +47,7 @@ def beaded(plot: Plot, track: Track, points: Array) -> Trail:
     )
 
 
-def _depths(plot: Plot, paths: Paths) -> dict[Track, int]:
+def depths_of(plot: Plot, paths: Paths) -> dict[Track, int]:
     """For each path, how many layers of others run along the top of it."""
     depths = dict.fromkeys(paths, 0)
     smooth = [track for track in paths if not track.noisy and track.fate is None]
@@ -67,15 +69,32 @@ def _depths(plot: Plot, paths: Paths) -> dict[Track, int]:
     return depths
 
 
+def painting_order(depths: Mapping[Track, int]) -> list[Track]:
+    """A thicket of noise, or of divergence, must not hide a smooth path."""
+    return sorted(depths, key=lambda track: (track.fate is None, not track.noisy, -depths[track]))
+
+
+def cut_when_gone(points: Array, in_view: Array, track: Track, view: View) -> Array:
+    """Once a failed run has left the view, it would only scribble over the others."""
+    if track.fate is None or len(view.tracks) == 1:
+        return points
+    gone = ~in_view & (np.arange(len(points)) >= track.calm)
+    return np.where(np.cumsum(gone)[:, None] > 2, np.nan, points)
+
+
 def add_trails(
-    plot: Plot, view: View, paths: Paths, dotted: bool = False, beneath: Sequence[Trail] = ()
+    plot: Plot,
+    view: View,
+    paths: Paths,
+    dotted: bool = False,
+    beneath: Sequence[Trail] = (),
+    clock: Clock = np.asarray,
 ) -> Seek:
-    depths = _depths(plot, paths)
-    # A thicket of noise, or of divergence, must not hide a smooth path.
-    order = sorted(paths, key=lambda track: (track.fate is None, not track.noisy, -depths[track]))
+    depths = depths_of(plot, paths)
+    order = painting_order(depths)
     lines = {
         track: Trail(
-            track.times,
+            clock(track.times),
             plot.near(paths[track]),
             track.colour,
             WIDTH + BORDER * depths[track],
@@ -87,21 +106,28 @@ def add_trails(
     deepest = max(depths.values())
     on_top = [track for track in order if not track.noisy and track.fate is None and depths[track] < deepest]
     kept = [lines[track] for track in order if track not in on_top]
+    frame_times = clock(np.array([moment.time for moment in view.moments])).tolist()
     layers = [
-        plot.page.move(Trails(plot.space, [*beneath, *kept], [moment.time for moment in view.moments])),
+        plot.page.move(
+            Trails(
+                plot.space,
+                [*(replace(each, times=clock(each.times)) for each in beneath), *kept],
+                frame_times,
+            )
+        ),
         plot.page.move(Trails(plot.space, [lines[track] for track in on_top])),
     ]
 
     def seek(moment: Moment) -> None:
         for layer in layers:
-            layer.time = moment.time
+            layer.time = float(clock(moment.time))
 
     return seek
 
 
-def add_heads(plot: Plot, paths: Paths) -> Seek:
+def add_heads(plot: Plot, paths: Paths, clock: Clock = np.asarray) -> Seek:
     """A head under another is larger, like its path."""
-    depths = _depths(plot, paths)
+    depths = depths_of(plot, paths)
     alike: dict[Dot, list[Track]] = {}
     for track in sorted(paths, key=lambda track: -depths[track]):
         head = track.head(plot.theme)
@@ -109,28 +135,29 @@ def add_heads(plot: Plot, paths: Paths) -> Seek:
     heads = [(plot.page.move(Dots(plot.loose_space, dot)), tracks) for dot, tracks in alike.items()]
     everywhere_in_view = all(np.isfinite(plot.masked(points)).all() for points in paths.values())
 
+    lines = {track: Trail(clock(track.times), points, track.colour, WIDTH) for track, points in paths.items()}
+
     def seek(moment: Moment) -> None:
+        time = float(clock(moment.time))
         for dots, tracks in heads:
-            points = np.array([track.glide(paths[track], moment) for track in tracks])
+            points = np.array([lines[track].tip(time) for track in tracks])
             dots.points = points if everywhere_in_view else plot.masked(points)
 
     return seek
 
 
 def _way_out(plot: Plot, track: Track, points: Array) -> tuple[float, Array] | None:
-    """When and where a diverging run is last seen: at its verdict, or at the edge if it leaves sooner."""
+    """The time of a run's verdict, and its place then, or where it last left the view."""
     last = min(track.calm, len(points) - 1)
-    inside = np.isfinite(plot.masked(points[: last + 1])[:, 0])
+    time, inside = float(track.times[last]), np.isfinite(plot.masked(points[: last + 1])[:, 0])
     if inside[last]:
-        return float(track.times[last]), points[last]
+        return time, points[last]
     if not inside.any():
         return None
     before = int(np.flatnonzero(inside)[-1])
     move = plot.near(points[before + 1]) - points[before]
     edges = np.where(move > 0, plot.bounds[1], plot.bounds[0])
-    share = np.nanmin(np.abs((edges - points[before]) / move))
-    time = track.times[before] + share * (track.times[before + 1] - track.times[before])
-    return float(time), points[before] + share * move
+    return time, points[before] + np.nanmin(np.abs((edges - points[before]) / move)) * move
 
 
 def add_divergence(plot: Plot, paths: Paths) -> list[Seek]:

@@ -16,6 +16,11 @@ from gdanim.spec.settings import Spec
 from gdanim.timeline import Timeline, descent_timeline
 
 
+def _is_about_test_loss(recording: Recording) -> bool:
+    """A network's landscape says little, and its test curve needs the room."""
+    return all("test_loss" in run.figures and run.predictor.deep for run in recording.runs)
+
+
 def _chosen_panels(recording: Recording, spec: Spec) -> list[Panel]:
     """The first is drawn largest."""
     dataset, subjects = recording.dataset, len(recording.subjects)
@@ -25,6 +30,8 @@ def _chosen_panels(recording: Recording, spec: Spec) -> list[Panel]:
     names = [name for name, panel in panels.items() if panel.by_default]
     if dataset and subjects > 3:
         names.remove("landscape" if spec.view == "2d" else "data")
+    elif spec.view == "2d" and not spec.explain and _is_about_test_loss(recording):
+        names.remove("landscape")
     elif len({subject.settings.get("scale") for subject in recording.subjects}) > 1:
         names.remove("data")  # scaling changes the landscape and not the fit, so the landscapes get the room
     elif dataset and subjects > 1 and not dataset.classes and len(dataset.features) > 1:

@@ -35,7 +35,8 @@ def _rule_lines(track: Track, most: int) -> list[tuple[str, list[str]]]:
     rule = f"θ ← θ − η·{steps[0].symbol if steps else 'd'}"
     if track.subject.settings.get("scale"):
         rule += " (standardised)"
-    lines.append((rule, [f"{old} − {rate} × {way} = {new}" for old, rate, way, new in sums]))
+    term = "({})" if track.thetas.shape[1] == 1 else "{}"  # a lone number may be negative
+    lines.append((rule, [f"{old} − {rate} × {term.format(way)} = {new}" for old, rate, way, new in sums]))
     return [(formula, ["", *numbers]) for formula, numbers in lines]
 
 

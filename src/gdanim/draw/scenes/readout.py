@@ -18,7 +18,15 @@ def _parameter_fields(track: Track) -> list[Field]:
     if "b" not in values:
         return []
     bias = readings(values.pop("b"), track.calm)
-    return [("w", vector_readings(list(values.values()), track.calm)), ("b", bias)]
+    # The landscape's axes are the standardised weights, so these must say that they are not.
+    rescaled = track.subject.settings["scale"] and not track.explanations
+    return [
+        (
+            "in the data's units: w" if rescaled and len(values) <= 2 else "w",
+            vector_readings(list(values.values()), track.calm),
+        ),
+        ("b", bias),
+    ]
 
 
 def _figure_fields(track: Track, rows: int) -> list[Field]:

@@ -20,6 +20,19 @@ PHRASES = {
     "schedule": "{} schedule",
 }
 BRIEF_PHRASES = PHRASES | {"lr": "lr {:g}", "momentum": "β {:g}"}
+# What runs of one optimiser are compared for. The rate comes last, as it often just follows from the rest.
+TOPICS = {
+    "scale": "with and without scaling",
+    "model": "models compared",
+    "degree": "degrees compared",
+    "l2": "the effect of L2",
+    "l1": "the effect of L1",
+    "batch_size": "batch sizes compared",
+    "schedule": "schedules compared",
+    "momentum": "how much is enough",
+    "start": "starts compared",
+    "lr": "learning rates compared",
+}
 NEVER_IN_SUBTITLE = ("model", "scale", "seed", "shuffle")
 
 
@@ -60,7 +73,10 @@ def _rows(recording: Recording) -> int:
 def title(recording: Recording) -> str:
     names = list(dict.fromkeys(run.name for run in recording.runs))
     if len(names) == 1:
-        return recording.runs[0].title
+        settings = _settings_by_label(recording.runs)
+        varying = {name for own in settings.values() for name in own} - set(_shared(settings))
+        topic = next((topic for name, topic in TOPICS.items() if name in varying), None)
+        return f"{recording.runs[0].title}: {topic}" if topic else recording.runs[0].title
     if len(names) > 3:
         return f"{len(names)} optimisers compared"
     return " vs ".join(names)

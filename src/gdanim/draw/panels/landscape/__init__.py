@@ -3,12 +3,14 @@
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.panels.landscape.flat import flat_panel
 from gdanim.draw.panels.landscape.key import landscape_key
-from gdanim.draw.panels.landscape.solid import solid_panel
 from gdanim.draw.panels.tracks import View
 
 
 def draw(page: Page, cell: Box, view: View) -> list[Seek]:
     key = landscape_key(page.theme, view.tracks, view.plane, view.spec.explain) if cell.width > 260 else ()
-    in_relief = view.spec.view == "3d" and view.plane.bounds.shape[1] == 2
-    panel = solid_panel if in_relief else flat_panel
-    return panel(page, cell, view.name or "Loss landscape", view, key)
+    title = view.name or "Loss landscape"
+    if view.spec.view == "3d" and view.plane.bounds.shape[1] == 2:
+        from gdanim.draw.panels.landscape.solid import solid_panel  # a flat clip need not wait for it
+
+        return solid_panel(page, cell, title, view, key)
+    return flat_panel(page, cell, title, view, key)

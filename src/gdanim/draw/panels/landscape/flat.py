@@ -10,7 +10,7 @@ from gdanim.draw.panels.landscape.arrows import add_arrows
 from gdanim.draw.panels.landscape.ground import ground_plot
 from gdanim.draw.panels.landscape.key import minimum_dot
 from gdanim.draw.panels.names import add_names
-from gdanim.draw.panels.paths import add_divergence, add_heads, add_trails
+from gdanim.draw.panels.paths import add_divergence, add_heads, add_trails, cut_when_gone
 from gdanim.draw.panels.tracks import View, by_label
 
 
@@ -23,9 +23,7 @@ def flat_panel(page: Page, cell: Box, title: str, view: View, key: Key) -> list[
 
     paths = {track: place(plane.project(track.thetas)) for track in tracks}
     for track, points in paths.items():
-        if track.fate and len(tracks) > 1:  # once gone, it would only scribble over the others
-            gone = np.isnan(plot.masked(points)[:, 0]) & (np.arange(len(points)) >= track.calm)
-            points[np.cumsum(gone) > 2] = np.nan
+        paths[track] = cut_when_gone(points, np.isfinite(plot.masked(points)[:, 0]), track, view)
     seeks = [add_trails(plot, view, paths, dotted=True)]
     if len(plane.minima):
         page.move(Dots(plot.space, minimum_dot(theme), np.vstack([place(at[None]) for at in plane.minima])))

@@ -15,17 +15,14 @@ from gdanim.draw.panels.landscape.arrows import add_arrows
 from gdanim.draw.panels.landscape.key import minimum_dot
 from gdanim.draw.panels.landscape.relief import Relief, chosen_camera, round_the_minimum
 from gdanim.draw.panels.names import add_names
-from gdanim.draw.panels.paths import BORDER, WIDTH, _depths, divergence_dot
+from gdanim.draw.panels.paths import BORDER, WIDTH, cut_when_gone, depths_of, divergence_dot, painting_order
 from gdanim.draw.panels.tracks import Track, View, by_label
 from gdanim.moment import Moment
 
 
 def _places(track: Track, view: View, floor: Floor) -> Array:
     places = floor.locate(view.plane.project(track.thetas))
-    if track.fate and len(view.tracks) > 1:  # once gone, it would only scribble over the others
-        gone = ~floor.holds(places) & (np.arange(len(places)) >= track.calm)
-        places[np.cumsum(gone) > 2] = np.nan
-    return places
+    return cut_when_gone(places, floor.holds(places), track, view)
 
 
 def _add_valley(stage: Stage, ends: Array) -> Seek:
@@ -78,9 +75,8 @@ def _add_paths(
     stage: Stage, view: View, places: dict[Track, Array], drapes: dict[Track, Drape]
 ) -> list[Seek]:
     plot, terrain = stage.plot, stage.sight.terrain
-    depths = _depths(plot, {track: stage.place(line.points) for track, line in drapes.items()})
-    # A thicket of noise, or of divergence, must not hide a smooth path.
-    tracks = sorted(drapes, key=lambda track: (track.fate is None, not track.noisy, -depths[track]))
+    depths = depths_of(plot, {track: stage.place(line.points) for track, line in drapes.items()})
+    tracks = painting_order(depths)
     pens = [(track.colour, WIDTH + BORDER * depths[track]) for track in tracks]
     lines = plot.page.move(DrapedLines(stage, pens))
     minima = terrain.lift(terrain.floor.locate(view.plane.minima))
