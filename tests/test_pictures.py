@@ -34,7 +34,9 @@ SCENES = {
     "long names": lambda **o: gdanim.render("gd", data=WORDY, title=LONG, **o),
     "compare": lambda **o: gdanim.compare("gd", "sgd", "msgd", epochs=3, **o),
     "objectives": lambda **o: gdanim.compare("gd:l2=0", "gd:l2=0.5", data="collinear", starts=5, **o),
-    "ten in 3-D": lambda **o: gdanim.compare(*OPTIMISERS, surface="beale", view="3d", steps=40, **o),
+    "ten in 3-D": lambda **o: gdanim.compare(
+        *list(OPTIMISERS)[:10], surface="beale", view="3d", steps=40, **o
+    ),
     "explain": lambda **o: gdanim.render("adamw", surface="ravine", explain=True, schedule="cosine", **o),
     "tangent": lambda **o: gdanim.render("momentum", surface="parabola", explain=True, **o),
     "ridge": lambda **o: gdanim.ridge(**o),
@@ -68,6 +70,7 @@ def text_boxes(scene):
 
 # Three, unless given here.
 FLAT_PANELS = {
+    "mlp": 2,
     "data alone": 1,
     "objectives": 4,
     "ten in 3-D": 1,

@@ -12,7 +12,7 @@ from sklearn.metrics import accuracy_score, log_loss
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 import gdanim
-from gdanim.runs.descent import descend
+from gdanim.runs.descent import Descent
 
 ARTICLE, FITS, TORCH = map(reference, ("article", "fits", "optimisers"))
 
@@ -41,7 +41,9 @@ def test_article_through_the_command_line(name, flags):
 def test_article_minibatch_with_its_row_order():
     (run,) = gdanim.render("msgd")._result.runs
     batches = cycle(np.reshape(ARTICLE["msgd"]["row_order"], (10, 10)))
-    path = [step.theta for step in descend(run.problem, run.training, np.zeros(3), batches)]
+    descent = Descent(run.problem, run.training, np.zeros(3))
+    descent.batches = batches
+    path = [step.theta for step in descent]
     assert len(path) == 240
     for step, wanted in ARTICLE["msgd"]["after_step"].items():
         theta = path[int(step) - 1]

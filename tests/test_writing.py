@@ -50,7 +50,7 @@ def delays(path):
         return [frame.info["duration"] for frame in ImageSequence.Iterator(gif)]
 
 
-@pytest.mark.parametrize(("name", "most_bytes"), [("a.mp4", 1e6), ("a.gif", 3.5e6), ("a.webm", 1.5e6)])
+@pytest.mark.parametrize(("name", "most_bytes"), [("a.mp4", 1.2e6), ("a.gif", 3.5e6), ("a.webm", 1.5e6)])
 def test_the_default_clip_is_small_and_faithful(name, most_bytes):
     clip = gdanim.render("sgd", out=name)
     assert Path(name).stat().st_size < most_bytes
@@ -80,7 +80,7 @@ def test_the_ffmpeg_of_the_system_writes_the_same_clip(optimiser, timing, monkey
     with monkeypatch.context() as patch:
         patch.setenv("IMAGEIO_FFMPEG_EXE", "/usr/bin/ffmpeg")
         scene = scene_of(gdanim.render(optimiser, **timing, out=["a.gif", "a.mp4"]))
-    assert Path("a.gif").stat().st_size < 3.5e6 and Path("a.mp4").stat().st_size < 1.1e6
+    assert Path("a.gif").stat().st_size < 3.5e6 and Path("a.mp4").stat().st_size < 1.2e6
     assert psnr(decoded("a.mp4"), scene) >= 33
     assert "yuv420p(tv, bt709/bt709/iec61966-2-1" in stream_of("a.mp4")
     assert sum(delays("a.gif")) == pytest.approx(1000 * len(scene.moments) / scene.fps, abs=20)

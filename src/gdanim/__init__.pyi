@@ -10,7 +10,7 @@ from gdanim.errors import UsageError as UsageError
 __version__: str
 
 def render(
-    optimiser: str,
+    optimiser: Any,
     *,
     data: Any | None = None,
     features: str | Sequence[str | int] | None = None,
@@ -44,7 +44,13 @@ def render(
     beta2: float | None = None,
     weight_decay: float | None = None,
     schedule: str | None = None,
+    warmup: int | None = None,
+    line_search: str | None = None,
+    clip: float | None = None,
+    noise: float | None = None,
+    constraint: str | None = None,
     panels: str | Sequence[str | int] | None = None,
+    loss_scale: str | None = None,
     view: str | None = None,
     camera: str | Sequence[float] | None = None,
     orbit: float | None = None,
@@ -66,7 +72,7 @@ def render(
     quiet: bool | None = None,
 ) -> Clip: ...
 def compare(
-    *runs: str,
+    *runs: Any,
     data: Any | None = None,
     features: str | Sequence[str | int] | None = None,
     target: str | int | None = None,
@@ -99,7 +105,13 @@ def compare(
     beta2: float | None = None,
     weight_decay: float | None = None,
     schedule: str | None = None,
+    warmup: int | None = None,
+    line_search: str | None = None,
+    clip: float | None = None,
+    noise: float | None = None,
+    constraint: str | None = None,
     panels: str | Sequence[str | int] | None = None,
+    loss_scale: str | None = None,
     view: str | None = None,
     camera: str | Sequence[float] | None = None,
     orbit: float | None = None,
@@ -158,6 +170,7 @@ def replay(
     surface: str | Callable[..., Any] | None = None,
     window: str | Sequence[float] | None = None,
     panels: str | Sequence[str | int] | None = None,
+    loss_scale: str | None = None,
     view: str | None = None,
     camera: str | Sequence[float] | None = None,
     orbit: float | None = None,

@@ -30,6 +30,7 @@ class Dataset:
     test_y: Array
     notes: tuple[str, ...] = ()
     model: str | None = None  # a built-in set's choice, where the plainest model would not do
+    degree: int = 1  # of the polynomial that stands in for that model, where a network would not do
     presets: Mapping[str, Preset] = field(default_factory=dict)
     built_in: bool = False
 

@@ -20,10 +20,10 @@ class _Annotation(str):
 
 
 def _bare_function(command: Command) -> Callable[..., Clip]:
-    def of_optimiser(optimiser: str, **options: Any) -> Clip:
+    def of_optimiser(optimiser: Any, **options: Any) -> Clip:
         return Clip(make_job(command.name, [optimiser], options))
 
-    def of_runs(*runs: str, **options: Any) -> Clip:
+    def of_runs(*runs: Any, **options: Any) -> Clip:
         return Clip(make_job(command.name, runs, options))
 
     def of_paths(paths: Any, **options: Any) -> Clip:

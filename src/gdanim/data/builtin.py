@@ -103,6 +103,7 @@ class BuiltIn:
     about: str
     model: str | None = None
     presets: Mapping[str, Preset] = field(default_factory=dict)
+    degree: int = 1
     features: tuple[str, ...] | None = None
     classes: tuple[str, ...] | None = None
 
@@ -129,12 +130,12 @@ BUILT_IN = {
         classes=("Iris-versicolor", "Iris-setosa"),
     ),
     "line": BuiltIn(line, "Noisy points on a line", presets=_ONE_RATE),
-    "wave": BuiltIn(wave, "Noisy points on a sine wave", "mlp", _OVERFITTING),
+    "wave": BuiltIn(wave, "Noisy points on a sine wave", "mlp", _OVERFITTING, degree=5),
     "blobs": BuiltIn(blobs, "Two clouds that a line almost separates"),
-    "moons": BuiltIn(moons, "Two interlocking arcs", "mlp", _BRISK),
-    "circles": BuiltIn(circles, "One ring inside another", "mlp", _QUICK),
-    "xor": BuiltIn(xor, "Opposite quadrants share a class", "mlp", _QUICK),
-    "spiral": BuiltIn(spiral, "Two arms wound round each other", "mlp"),
+    "moons": BuiltIn(moons, "Two interlocking arcs", "mlp", _BRISK, degree=3),
+    "circles": BuiltIn(circles, "One ring inside another", "mlp", _QUICK, degree=2),
+    "xor": BuiltIn(xor, "Opposite quadrants share a class", "mlp", _QUICK, degree=2),
+    "spiral": BuiltIn(spiral, "Two arms wound round each other", "mlp", degree=6),
     "collinear": BuiltIn(collinear, "Two features with a --correlation of 1"),
     "longley": BuiltIn(_packaged("longley.csv"), "Longley's nearly collinear employment figures"),
     "wide": BuiltIn(wide, "20 features and only 12 rows"),

@@ -88,4 +88,10 @@ def _dataset(table: Table, job: Job) -> Dataset:
     entry = BUILT_IN[name]
     classes = spec.classes or (None if models == {"softmax"} else entry.classes)
     spec = replace(spec, features=spec.features or entry.features, classes=classes)
-    return replace(make_dataset(table, spec, models), model=entry.model, presets=entry.presets, built_in=True)
+    return replace(
+        make_dataset(table, spec, models),
+        model=entry.model,
+        degree=entry.degree,
+        presets=entry.presets,
+        built_in=True,
+    )

@@ -3,26 +3,55 @@
 Rules are plain arithmetic on whatever vector they are handed, so they load without NumPy and help is quick.
 """
 
+from gdanim.optimisers import directions
 from gdanim.optimisers import gradient_rules as rules
-from gdanim.optimisers.method import Optimiser, RateGuide
+from gdanim.optimisers.method import Family, Optimiser, RateGuide
+from gdanim.optimisers.proximal import Proximal
+from gdanim.optimisers.trust_region import TrustRegion
 
 __all__ = ["OPTIMISERS", "Optimiser", "RateGuide"]
 
+_WITH_A_SEARCH = ("wolfe", "exact", "armijo")
+
 # fmt: off
 OPTIMISERS = {optimiser.name: optimiser for optimiser in (
-    Optimiser("gd", "Batch gradient descent", rules.PLAIN, ("#10845e", "#60dfac"), "s", rows="all"),
-    Optimiser("sgd", "Stochastic gradient descent", rules.PLAIN, ("#7b3ff2", "#b49bff"), "o", rows="one"),
-    Optimiser("msgd", "Minibatch gradient descent", rules.PLAIN, ("#ad6900", "#ffc139"), "D"),
-    Optimiser("momentum", "Momentum", rules.MOMENTUM, ("#0a78d0", "#6ed8ff"), "^", (0.2, "rate"),
-              options=("momentum",)),
-    Optimiser("nesterov", "Nesterov momentum", rules.NESTEROV, ("#14308f", "#7284fb"), "v", (0.2, "rate"),
-              options=("momentum",)),
-    Optimiser("adagrad", "AdaGrad", rules.ADAGRAD, ("#5b2c1a", "#ba8a62"), "P", (6, "stride")),
-    Optimiser("adadelta", "AdaDelta", rules.ADADELTA, ("#23252d", "#eef2fe"), "X", (150, "stride")),
-    Optimiser("rmsprop", "RMSProp", rules.RMSPROP, ("#ce3f91", "#f08ad0"), "p", (0.5, "stride")),
-    Optimiser("adam", "Adam", rules.ADAM, ("#a90000", "#ff6237"), "h", (1, "stride"),
-              options=("beta1", "beta2")),
-    Optimiser("adamw", "AdamW", rules.ADAMW, ("#85205c", "#d56d8d"), "*", (1, "stride"),
-              options=("beta1", "beta2", "weight_decay")),
+    Optimiser("gd", "Batch gradient descent", Family.PLAIN, directions.STEEPEST,
+              ("#10845e", "#60dfac"), "s", rows="all", searches=("none", "exact", "armijo", "wolfe")),
+    Optimiser("sgd", "Stochastic gradient descent", Family.PLAIN, rules.PLAIN,
+              ("#7b3ff2", "#b49bff"), "o", rows="one"),
+    Optimiser("msgd", "Minibatch gradient descent", Family.PLAIN, rules.PLAIN,
+              ("#ad6900", "#ffc139"), "D"),
+    Optimiser("momentum", "Momentum", Family.MOMENTUM, rules.MOMENTUM,
+              ("#0a78d0", "#6ed8ff"), "^", (0.2, "rate"), options=("momentum",)),
+    Optimiser("nesterov", "Nesterov momentum", Family.MOMENTUM, rules.NESTEROV,
+              ("#14308f", "#7284fb"), "v", (0.2, "rate"), options=("momentum",)),
+    Optimiser("adagrad", "AdaGrad", Family.ADAPTIVE, rules.ADAGRAD,
+              ("#5b2c1a", "#ba8a62"), "P", (6, "stride")),
+    Optimiser("adadelta", "AdaDelta", Family.ADAPTIVE, rules.ADADELTA,
+              ("#23252d", "#eef2fe"), "X", (150, "stride")),
+    Optimiser("rmsprop", "RMSProp", Family.ADAPTIVE, rules.RMSPROP,
+              ("#ce3f91", "#f08ad0"), "p", (0.5, "stride")),
+    Optimiser("adam", "Adam", Family.ADAPTIVE, rules.ADAM,
+              ("#a90000", "#ff6237"), "h", (1, "stride"), options=("beta1", "beta2")),
+    Optimiser("adamw", "AdamW", Family.ADAPTIVE, rules.ADAMW,
+              ("#85205c", "#d56d8d"), "*", (1, "stride"), options=("beta1", "beta2", "weight_decay")),
+    Optimiser("coordinate", "Coordinate descent", Family.SEARCH, directions.COORDINATE,
+              ("#ad6900", "#ffc139"), "D", rows="all", searches=("exact", "none", "armijo", "wolfe"),
+              for_networks=False),
+    Optimiser("cg", "Conjugate gradients", Family.SEARCH, directions.CONJUGATE,
+              ("#7b3ff2", "#b49bff"), "o", None, rows="all", searches=_WITH_A_SEARCH),
+    Optimiser("newton", "Newton's method", Family.CURVATURE, directions.NEWTON,
+              ("#a90000", "#ff6237"), "h", (1, "one"), rows="all", searches=("none", *_WITH_A_SEARCH),
+              needs_hessian=True, for_networks=False),
+    Optimiser("trust", "Trust region", Family.CURVATURE, TrustRegion(),
+              ("#ce3f91", "#f08ad0"), "p", (4, "stride"), rows="all", needs_hessian=True, for_networks=False),
+    Optimiser("bfgs", "BFGS", Family.CURVATURE, directions.BFGS,
+              ("#0a78d0", "#6ed8ff"), "^", None, rows="all", searches=_WITH_A_SEARCH),
+    Optimiser("lbfgs", "L-BFGS", Family.CURVATURE, directions.LBFGS,
+              ("#14308f", "#7284fb"), "v", None, rows="all", searches=_WITH_A_SEARCH),
+    Optimiser("ista", "ISTA", Family.PROXIMAL, Proximal(accelerated=False),
+              ("#5b2c1a", "#ba8a62"), "P", (0.7, "smooth"), rows="all", for_networks=False),
+    Optimiser("fista", "FISTA", Family.PROXIMAL, Proximal(accelerated=True),
+              ("#85205c", "#d56d8d"), "*", (0.7, "smooth"), rows="all", for_networks=False),
 )}
 # fmt: on

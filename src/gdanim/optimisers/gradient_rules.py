@@ -1,9 +1,9 @@
 """The rules that need only a gradient g. Each gives the direction d of θ ← θ − η·d, as torch.optim does."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from gdanim.explanation import Explanation, Vector, Working
+from gdanim.explanation import Cause, Explanation, Leg, Vector, Working
 from gdanim.optimisers.method import Hyper, Loss, State, Stepped, Turn
 
 Update = Callable[[Vector, Vector, State, Hyper, int], tuple[Vector, State]]
@@ -26,19 +26,41 @@ class GradientRule:
         d, new_state = self.update(theta, g, state, turn.hyper, turn.number)
         after = theta - turn.rate * d
         if not turn.explain:
-            return after, new_state, None
+            return Stepped(after, new_state, turn.rate, None)
 
         values = {**new_state, "d": d}
         workings = [
             Working(f"{symbol} ← {formula.format(**turn.hyper)}", values[symbol])
             for symbol, formula in self.formulas
         ]
-        carried = None
+        legs: tuple[Leg, ...] = ()
         if self.velocity:
             from_rest, _ = self.update(theta, g, {**state, self.velocity: 0.0}, turn.hyper, turn.number)
-            carried = -turn.rate * (d - from_rest)
+            legs = (
+                Leg(Cause.GRADIENT, -turn.rate * from_rest),
+                Leg(Cause.MOMENTUM, turn.rate * (from_rest - d)),
+            )
         symbol = self.formulas[-1][0] if self.formulas else "g"
-        return after, new_state, Explanation(theta, after, g, turn.rate, d, symbol, tuple(workings), carried)
+        explanation = Explanation(theta, after, g, turn.rate, d, symbol, tuple(workings), legs)
+        return Stepped(after, new_state, turn.rate, explanation)
+
+
+class LookingAhead(GradientRule):
+    """As in PyTorch, θ is kept at the look-ahead point: momentum has carried it on before g is taken."""
+
+    def step(self, loss: Loss, theta: Vector, state: State, turn: Turn) -> Stepped:
+        stepped = super().step(loss, theta, state, turn)
+        if stepped.explanation is None:
+            return stepped
+        push = -turn.rate * turn.hyper["momentum"]
+        legs = (
+            Leg(Cause.GRADIENT, -turn.rate * stepped.explanation.gradient),
+            Leg(Cause.MOMENTUM, push * stepped.state["v"]),
+        )
+        explanation = replace(
+            stepped.explanation, legs=legs, look_ahead=theta, looked_from=theta - push * state["v"]
+        )
+        return stepped._replace(explanation=explanation)
 
 
 def rule(update: Update, *memory: str, velocity: str | None = None, **formulas: str) -> GradientRule:
@@ -68,7 +90,7 @@ def nesterov(theta: Vector, g: Vector, state: State, hyper: Hyper, t: int) -> tu
     return g + hyper["momentum"] * v, {"v": v}
 
 
-NESTEROV = rule(nesterov, "v", velocity="v", v="{momentum:g}·v + g", d="g + {momentum:g}·v")
+NESTEROV = LookingAhead(nesterov, ("v",), (("v", "{momentum:g}·v + g"), ("d", "g + {momentum:g}·v")), "v")
 
 
 def adagrad(theta: Vector, g: Vector, state: State, hyper: Hyper, t: int) -> tuple[Vector, State]:

@@ -2,19 +2,45 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import Enum
 from typing import Any, Literal, NamedTuple, Protocol
 
-from gdanim.explanation import Explanation, Vector
+from gdanim.explanation import Explanation, Matrix, Vector
 
 State = Mapping[str, Any]
-Hyper = Mapping[str, float]
-Stepped = tuple[Vector, State, Explanation | None]
+Hyper = Mapping[str, Any]
+
+FLAT = 1e-8  # a gradient this much smaller than the first has vanished
+MOST_DRAWN = 30  # parameters, past which an Explanation holds no matrix
+
+
+class Curvature(NamedTuple):
+    """A Hessian by its eigenvalues, in rising order. Those within rounding error of zero are zero."""
+
+    values: Vector
+    directions: Matrix  # as columns
+
+    @property
+    def matrix(self) -> Matrix:
+        return (self.directions * self.values) @ self.directions.T
 
 
 class Loss(Protocol):
-    """The problem as one step sees it: on that step's rows."""
+    """The problem as one step sees it: on that step's rows. Every new point counts as an evaluation."""
+
+    def value(self, theta: Vector) -> float: ...
 
     def gradient(self, theta: Vector) -> Vector: ...
+
+    def curvature(self, theta: Vector) -> Curvature: ...
+
+    @property
+    def l1(self) -> Vector:
+        """The L1 penalty on each parameter. `value` and `gradient` include it."""
+
+    @property
+    def uncounted(self) -> "Loss":
+        """The same, for what only an Explanation needs."""
 
 
 class Turn(NamedTuple):
@@ -26,9 +52,25 @@ class Turn(NamedTuple):
     explain: bool  # whether its Explanation is wanted
 
 
+class Stepped(NamedTuple):
+    theta: Vector
+    state: State
+    rate: float  # the step size that was used
+    explanation: Explanation | None
+
+
+class Stop(Enum):
+    CONVERGED = "converged"
+    STALLED = "stalled"  # there is a slope, but no step along it lowers the loss
+
+
 class Method(Protocol):
     def init(self, theta: Vector) -> State: ...
-    def step(self, loss: Loss, theta: Vector, state: State, turn: Turn) -> Stepped: ...
+    def step(self, loss: Loss, theta: Vector, state: State, turn: Turn) -> Stepped | Stop: ...
+
+
+def norm(vector: Vector) -> float:
+    return float(vector @ vector) ** 0.5 if abs(vector).max() < 1e150 else float("inf")
 
 
 class RateGuide(NamedTuple):
@@ -36,19 +78,47 @@ class RateGuide(NamedTuple):
 
     rate: float  # suits plain gradient descent
     stride: float  # a sensible move of one parameter in one step, for rules that normalise the gradient
+    smooth: float | None = None  # 1 over the largest curvature, where that is known
+
+
+class Family(Enum):
+    PLAIN = "Plain descent"
+    MOMENTUM = "Momentum"
+    ADAPTIVE = "Adaptive rates"
+    SEARCH = "Search directions"
+    CURVATURE = "Curvature"
+    PROXIMAL = "Proximal, for an L1 term"
+    OWN = "Your own"
 
 
 @dataclass(frozen=True)
 class Optimiser:
     name: str
     title: str
+    family: Family
     method: Method
     colours: tuple[str, str]  # on the light and on the dark theme
     marker: str
-    rate: tuple[float, Literal["rate", "stride"]] = (1, "rate")  # a multiple of one side of the RateGuide
+    # A multiple of one side of the RateGuide, or of 1. None where the method finds its own step size.
+    rate: tuple[float, Literal["rate", "stride", "smooth", "either", "one"]] | None = (1, "rate")
     rows: Literal["all", "one", "batch"] = "batch"
     options: tuple[str, ...] = ()  # its hyper-parameters, by the names of their settings
+    searches: tuple[str, ...] = ()  # the line searches that it can use; the first is its default
+    needs_hessian: bool = False
+    for_networks: bool = True  # otherwise it gets a convex model, unless a network is asked for
+
+    @property
+    def follows_gradient(self) -> bool:
+        """Whether it still makes sense when the gradient is clipped or noisy, or the step is projected."""
+        return self.family not in (Family.SEARCH, Family.CURVATURE)
 
     def default_rate(self, guide: RateGuide) -> float:
-        factor, side = self.rate
-        return float(f"{factor * getattr(guide, side):.1g}")
+        factor, side = self.rate or (1, "one")
+        sides = {
+            "rate": guide.rate,
+            "stride": guide.stride,
+            "smooth": guide.smooth or guide.rate,
+            "either": min(guide.rate, guide.stride),
+            "one": 1,
+        }
+        return float(f"{factor * sides[side]:.1g}")

@@ -26,10 +26,10 @@ class Model:
         return TITLES.get(self.model) or f"MLP {'×'.join(map(str, self.hidden))} {self.activation}"
 
 
-def choose_model(dataset: Dataset, spec: Spec) -> Model:
+def choose_model(dataset: Dataset, spec: Spec, for_networks: bool = True) -> Model:
     count = len(dataset.classes)
     plainest = "linear" if count == 0 else "logistic" if count == 2 else "softmax"
-    name = spec.model or (dataset.model if spec.degree == 1 else None) or plainest
+    name = spec.model or (dataset.model if spec.degree == 1 and for_networks else None) or plainest
     if name != "mlp" and (name == "linear") != (count == 0):
         raise UsageError("Regression and classification cannot be compared. Give the runs one kind of model.")
     if name == "logistic" and count > 2:
@@ -37,6 +37,9 @@ def choose_model(dataset: Dataset, spec: Spec) -> Model:
             f"Logistic regression takes two classes, and {dataset.target} has {count}. "
             f"Pick two, as in --classes {','.join(dataset.classes[:2])}, or use --model softmax."
         )
-    scale = dataset.preset(name, spec.degree).scale if spec.scale is None else spec.scale
+    degree = spec.degree
+    if not for_networks and spec.model is None and degree == 1 and "degree" not in spec.given:
+        degree = dataset.degree
+    scale = dataset.preset(name, degree).scale if spec.scale is None else spec.scale
     hidden, activation = (spec.hidden, spec.activation) if name == "mlp" else ((), "tanh")
-    return Model(name, hidden, activation, spec.degree, spec.l2, spec.l1, scale)
+    return Model(name, hidden, activation, degree, spec.l2, spec.l1, scale)

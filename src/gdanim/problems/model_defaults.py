@@ -43,8 +43,6 @@ def _sample_curvatures(problem: "ModelLoss") -> tuple[Array, Array]:
 
 
 def rate_guide(problem: "ModelLoss", batch_size: int) -> RateGuide:
-    if problem.preset.guide:
-        return problem.preset.guide
     head, model = problem.network.head, problem.model
     x, curvatures = _sample_curvatures(problem)
     stiffness, calming = float(curvatures[-1]), 1.0
@@ -52,15 +50,17 @@ def rate_guide(problem: "ModelLoss", batch_size: int) -> RateGuide:
         stiffness += float(np.quantile(np.square(x).sum(0), 0.999)) / batch_size
         calming = min(1.0, math.sqrt(batch_size / 25))
     stable = 1 / (CURVATURE[head] * stiffness + model.l2)
+    if problem.preset.guide:
+        return problem.preset.guide._replace(smooth=stable)
     # Large unscaled inputs turn a small move of a weight into a large change of the output.
     leverage = 1.0 if model.scale else max(1.0, float(np.sqrt(np.square(x).mean())))
     if problem.network.deep:
         width = max(16, *model.hidden)
         rate = (0.1 if head == "linear" else 0.3) * calming**1.5 * 16 / width
-        return RateGuide(min(rate, stable), 0.01 / leverage)
+        return RateGuide(min(rate, stable), 0.01 / leverage, min(rate, stable))
     reach = float(np.sqrt(np.square(problem.y).mean())) if head == "linear" else 3.0
     stride = 0.015 * reach / max(1, len(x) / 10) ** 0.5 / leverage
-    return RateGuide(min(EASY_RATE[head] * calming, stable), stride)
+    return RateGuide(min(EASY_RATE[head] * calming, stable), stride, stable)
 
 
 def brisk_rate(problem: "ModelLoss") -> float:

@@ -8,8 +8,9 @@ from gdanim.arrays import Array
 from gdanim.dataset import Dataset
 from gdanim.errors import UsageError
 from gdanim.optimisers import Optimiser
+from gdanim.optimisers.method import Curvature
 from gdanim.phrases import percent, quoted
-from gdanim.problems import model_defaults
+from gdanim.problems import curvature, model_defaults
 from gdanim.problems.design import Design
 from gdanim.problems.model import Model
 from gdanim.problems.network import Head, Network
@@ -136,14 +137,55 @@ class ModelLoss:
         total /= count
         return total
 
+    def value(self, theta: Array, rows: Array | None) -> float:
+        if rows is None:
+            return float(self.losses(theta[None])[0] / self.y_unit**2)
+        batch = self.training_rows[rows]
+        losses = self.network.row_scores(theta[None], batch.x, batch.y, loss_only=True)["loss"]
+        return float(losses.mean() + self._penalties(theta[None])[0])
+
+    @property
+    def unit(self) -> float:
+        return 1.0 if self.network.deep else float(self.y_unit)
+
+    @cached_property
+    def l1_penalties(self) -> Array:
+        return np.asarray(self.l1 * self.network.is_weight)
+
+    def curvature(self, theta: Array) -> Curvature:
+        if self.network.deep:
+            return curvature.by_differences(lambda point: self.gradient(point, None), theta)
+        if self.network.head == "linear":
+            return self._constant_curvature
+        hessian = self.network.hessian_sum(theta, self.x, self.training_rows.weights) / self.rows
+        return curvature.of_matrix(hessian + np.diag(self.model.l2 * self.network.is_weight), 1e-14)
+
+    @cached_property
+    def _constant_curvature(self) -> Curvature:
+        root = (self.squares or Squares(self.x, self.y)).inputs
+        return curvature.of_root(np.vstack([root, np.diag(np.sqrt(self.model.l2) * self.network.is_weight)]))
+
+    @property
+    def curvature_cost(self) -> float:
+        """Refuses a Hessian that is too large."""
+        fix = "Use lbfgs, or a smaller model."
+        (limits.NETWORK_HESSIAN if self.network.deep else limits.HESSIAN).check(self.size, fix)
+        limits.HESSIAN_WORK.check(self.rows * self.size**2, fix)
+        if self.network.deep:
+            return 4 * self.size * self.step_cost(self.rows)
+        return self.size**2 if self.network.head == "linear" else self.rows * self.size**2 / 5 + self.size**3
+
+    def _penalties(self, thetas: Array) -> Array:
+        w = thetas[:, self.network.is_weight]
+        return np.asarray(self.model.l2 / 2 * np.square(w).sum(1) + self.l1 * np.abs(w).sum(1))
+
     def _scores(self, thetas: Array, rows: Rows, loss_only: bool) -> dict[str, Array]:
         if self.squares:
             scores = {"loss": self.squares.losses(thetas)}
         else:
             scores = mean_scores(self.network, thetas, rows, loss_only)
         if self.model.l2 or self.model.l1:
-            w = thetas[:, self.network.is_weight]
-            scores["loss"] += self.model.l2 / 2 * np.square(w).sum(1) + self.l1 * np.abs(w).sum(1)
+            scores["loss"] += self._penalties(thetas)
         scores["loss"] *= self.y_unit**2
         return scores
 

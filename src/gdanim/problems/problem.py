@@ -4,6 +4,7 @@ from typing import Protocol
 
 from gdanim.arrays import Array
 from gdanim.optimisers import Optimiser
+from gdanim.optimisers.method import Curvature
 from gdanim.problems.optimum import Optimum
 from gdanim.spec.settings import Spec
 
@@ -29,6 +30,22 @@ class Problem(Protocol):
     def step_cost(self, batch_size: int) -> float: ...
 
     def gradient(self, theta: Array, rows: Array | None) -> Array: ...
+
+    def value(self, theta: Array, rows: Array | None) -> float:
+        """The loss whose gradient that is."""
+
+    def curvature(self, theta: Array) -> Curvature: ...
+
+    @property
+    def curvature_cost(self) -> float:
+        """Asking for it refuses a Hessian that is too large."""
+
+    @property
+    def l1_penalties(self) -> Array: ...
+
+    @property
+    def unit(self) -> float:
+        """Of the trained parameters and gradients, in the user's units."""
 
     def losses(self, thetas: Array) -> Array: ...
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from gdanim.arrays import Array
 from gdanim.optimisers import Optimiser, RateGuide
+from gdanim.optimisers.method import Curvature
 from gdanim.phrases import point
-from gdanim.problems import surface_defaults
+from gdanim.problems import curvature, surface_defaults
 from gdanim.problems.formula import Formula, Term, parse_formula
 from gdanim.spec.settings import Spec
 
@@ -32,7 +33,8 @@ class Surface:
     python_function: Term | None = None
 
     rows = usual_batch_size = 0
-    cost = 1000.0
+    cost, curvature_cost = 1000.0, 300_000.0
+    unit = 1.0
     goal = None
     remedy = "a lower --lr"
 
@@ -81,6 +83,16 @@ class Surface:
             return np.full(self.size, np.nan)  # complex numbers would carry on outside the domain
         nudged = theta[:, None] + self._nudges
         return np.asarray(self.function(nudged[0], nudged[-1]).imag / _NUDGE)
+
+    def value(self, theta: Array, rows: Array | None = None) -> float:
+        return float(self.function(theta[0], theta[-1]))
+
+    def curvature(self, theta: Array) -> Curvature:
+        return curvature.by_differences(self.gradient, theta)
+
+    @property
+    def l1_penalties(self) -> Array:
+        return np.zeros(self.size)
 
     def losses(self, thetas: Array) -> Array:
         return np.asarray(self.function(thetas[:, 0], thetas[:, -1]), float)

@@ -16,6 +16,7 @@ _HIMMELBLAU = ((3, 2), (-2.805118, 3.131313), (-3.779310, -3.283186), (3.584428,
 _RASTRIGIN = "20 + x^2 + y^2 - 10cos(2 pi x) - 10cos(2 pi y)"
 _ACKLEY = "20 + e - 20exp(-0.2sqrt((x^2 + y^2)/2)) - exp((cos(2 pi x) + cos(2 pi y))/2)"
 _BEALE = "(1.5 - x + xy)^2 + (2.25 - x + xy^2)^2 + (2.625 - x + xy^3)^2"
+_CLIFF = "0.1(x + 3)^2 + 0.15y^2 + 3sigmoid(-20x) - 1.073021444"
 _ORIGIN = ((0, 0),)
 
 # fmt: off
@@ -34,6 +35,8 @@ SURFACES = {surface.name: surface for surface in (
             RateGuide(0.005, 0.1), 100),
     Surface("rastrigin", _RASTRIGIN, (-3, 3, -2, 2), (-2.45, 1.42), _ORIGIN, RateGuide(0.001, 0.02), 80),
     Surface("ackley", _ACKLEY, (-4.5, 4.5, -3, 3), (-2.55, 1.6), _ORIGIN, RateGuide(0.02, 0.05), 100),
+    Surface("cliff", _CLIFF, (-1.5, 6, -2, 3), (2.75, 2), ((0.22554114, 0),), RateGuide(0.1, 0.05), 40,
+            {"gd": 0.5}),  # a step that lands on its face is thrown far
 )}
 # fmt: on
 

@@ -70,6 +70,9 @@ class RecordedRun:
     verdict: str = ""  # either of those in words, with advice
     epochs: Array | None = None
     rates: Array | None = None  # where they vary
+    evaluations: Array | None = None  # so far, where they differ from the steps
+    stop_reason: str = ""  # why it stopped early, if nothing went wrong: "converged at step 6"
+    named: bool = False  # the user chose the label, so the picture should use it
     found: Found | None = None
     batches: Mapping[int, Array] = field(default_factory=dict)  # the rows used, by step
     explanations: Mapping[int, Explanation] = field(default_factory=dict)  # by step

@@ -77,7 +77,10 @@ def problems_of(job: Job, dataset: Dataset | None) -> list[Problem]:
     specs = [run.spec for run in job.runs]
     if any(spec.scale is False for spec in specs):  # the others are there for contrast, even on iris
         specs = [replace(spec, scale=True) if spec.scale is None else spec for spec in specs]
-    models = [choose_model(dataset, spec) for spec in specs]
+    models = [
+        choose_model(dataset, spec, run.optimiser.for_networks or "hidden" in spec.given)
+        for run, spec in zip(job.runs, specs, strict=True)
+    ]
     for run, model in zip(job.runs, models, strict=True):
         for name in ("hidden", "activation"):
             shared = name in job.spec.given and any(each.hidden for each in models)
@@ -93,7 +96,7 @@ def problems_of(job: Job, dataset: Dataset | None) -> list[Problem]:
 def _check_size(job: Job, problems: list[Problem], trainings: list[Training]) -> None:
     steps = work = parameters = 0
     for run, problem, training in zip(job.runs, problems, trainings, strict=True):
-        steps += run.spec.starts * training.steps
+        steps += run.spec.starts * training.steps * (10 if training.finds_own_rate else 1)
         work += run.spec.starts * training.steps * training.batch_size * problem.size
         parameters += run.spec.starts * problem.size
     shorter = "Lower --steps, --epochs or --starts."
@@ -147,6 +150,7 @@ def solve(job: Job, dataset: Dataset | None, progress: Progress) -> Comparison:
 
     runs, share = [], 1 / sum(map(len, starts))
     for run, problem, training, points in zip(job.runs, problems, trainings, starts, strict=True):
-        runs += tune(partial(_from_each_start, run, problem, points, clock, progress), run, training, share)
+        tuned = tune(partial(_from_each_start, run, problem, points, clock, progress), run, training, share)
+        runs += [replace(each, named=True) for each in tuned] if run.named else tuned
     named = job.command.takes == "runs" or len(runs) > 1
     return Comparison(tuple(runs), job.spec, clock, dataset, named)

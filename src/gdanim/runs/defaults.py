@@ -3,15 +3,20 @@
 from dataclasses import replace
 
 from gdanim.arrays import Array
+from gdanim.optimisers.directions import BFGS
+from gdanim.optimisers.method import Hyper
 from gdanim.problems.model_defaults import brisk_rate
 from gdanim.problems.model_loss import ModelLoss
 from gdanim.problems.problem import Problem
 from gdanim.runs.descent import Training
 from gdanim.runs.tuning import BUDGET
+from gdanim.spec import limits
 from gdanim.spec.job import RunSpec
 from gdanim.spec.settings import SETTINGS
 
 EXPLAINED_STEPS = 10
+# On data, for runs that stop when they have converged.
+SEARCHING_STEPS, SELF_STOPPING_STEPS = 500, 2000
 MOST_DEFAULT_STEPS = 30_000
 
 
@@ -20,26 +25,54 @@ def _batch_size(run: RunSpec, problem: Problem) -> int:
     return min(rows, {"all": rows, "one": 1, "batch": run.spec.batch_size or usual}[run.optimiser.rows])
 
 
-def _affordable_steps(problem: Problem, batch_size: int) -> int:
-    return max(30, 10 * int(BUDGET / problem.step_cost(batch_size) / 10))
+def _affordable_steps(problem: Problem, training: Training) -> int:
+    return max(30, 10 * int(BUDGET / training.step_cost(problem) / 10))
+
+
+def _rate_and_hyper(run: RunSpec, problem: Problem, start: Array, batch_size: int) -> tuple[float, Hyper]:
+    spec, optimiser = run.spec, run.optimiser
+    hyper = {name: getattr(spec, name) for name in optimiser.options}
+    if optimiser.searches:
+        hyper["line_search"] = run.line_search
+    lr = spec.lr or (problem.default_rate(optimiser, start, batch_size) if run.line_search == "none" else 1.0)
+    if "momentum" in hyper and spec.momentum is None:
+        preset = problem.preset_momentum(optimiser) if spec.lr is None else None
+        lr, hyper["momentum"] = preset or (lr, SETTINGS["momentum"].default)
+    return lr, hyper
 
 
 def plan_training(run: RunSpec, problem: Problem, start: Array) -> Training:
     spec, optimiser = run.spec, run.optimiser
+    if problem.size != 2 and spec.constraint:
+        spec.refuse_if_given(("constraint",), "needs a surface in two variables")
+    if optimiser.method is BFGS:
+        limits.HESSIAN.check(problem.size, "Use lbfgs, which keeps no matrix.")
     batch_size = _batch_size(run, problem)
-    lr = spec.lr or problem.default_rate(optimiser, start, batch_size)
-    momentum = SETTINGS["momentum"].default if spec.momentum is None else spec.momentum
-    if spec.lr is None and spec.momentum is None:
-        lr, momentum = problem.preset_momentum(optimiser) or (lr, momentum)
-    hyper = {name: momentum if name == "momentum" else getattr(spec, name) for name in optimiser.options}
+    lr, hyper = _rate_and_hyper(run, problem, start, batch_size)
     training = Training(
-        optimiser, hyper, lr, spec.schedule, 0, problem.rows, batch_size, spec.shuffle, spec.seed
+        optimiser,
+        hyper,
+        lr,
+        spec.schedule,
+        0,
+        problem.rows,
+        batch_size,
+        spec.shuffle,
+        spec.seed,
+        warmup=spec.warmup,
+        clip=spec.clip,
+        noise=spec.noise,
+        constraint=spec.constraint if problem.size == 2 else None,
     )
+    affordable = _affordable_steps(problem, training)
     if spec.steps:
         return replace(training, steps=spec.steps)
     if spec.epochs:
         return replace(training, steps=spec.epochs * training.steps_per_epoch)
-    steps = min(problem.default_steps(optimiser, batch_size), _affordable_steps(problem, batch_size))
+    usual = problem.default_steps(optimiser, batch_size)
+    if training.stops_itself and problem.rows:
+        usual = SEARCHING_STEPS if training.finds_own_rate else SELF_STOPPING_STEPS
+    steps = min(usual, affordable) + spec.warmup
     if spec.explain:
         readable = int(spec.duration / 1.5) if spec.duration else EXPLAINED_STEPS
         steps = min(steps, max(1, readable, *filter(None, spec.at)))
@@ -54,7 +87,7 @@ def share_boldness(
         return trainings
     shared = list(trainings)
     for index, (run, problem) in enumerate(zip(runs, problems, strict=True)):
-        if run.optimiser.name != "gd" or run.spec.lr is not None:
+        if run.optimiser.name != "gd" or run.spec.lr is not None or run.line_search != "none":
             continue
         if isinstance(problem, ModelLoss) and problem.model.scale and not problem.network.deep:
             shared[index] = replace(shared[index], lr=max(shared[index].lr, brisk_rate(problem)))
@@ -63,10 +96,10 @@ def share_boldness(
 
 def share_length(runs: tuple[RunSpec, ...], trainings: list[Training]) -> list[Training]:
     """Runs with one batch size and no length of their own all go on as long as the longest would."""
-    pairs = list(zip(runs, trainings, strict=True))
-    free = sorted((each.steps, each.batch_size) for run, each in pairs if not run.has_length)
+    pairs = [(each, run.has_length or each.stops_itself) for run, each in zip(runs, trainings, strict=True)]
+    free = sorted((each.steps, each.batch_size) for each, own in pairs if not own)
     longest = {batch_size: steps for steps, batch_size in free}
-    return [each if run.has_length else replace(each, steps=longest[each.batch_size]) for run, each in pairs]
+    return [each if own else replace(each, steps=longest[each.batch_size]) for each, own in pairs]
 
 
 def share_budget(
@@ -84,7 +117,7 @@ def share_budget(
         longest = min(longest, ceiling)
         budget = min(sorted(budgets)[(len(budgets) - 1) // 2], ceiling)
         for training in trainings:
-            if training.batch_size == rows:
+            if training.batch_size == rows and not training.stops_itself:
                 # Batch descent is seen to move, and to arrive if the others can keep going that long.
                 budget = max(budget, 20 * rows, min(training.steps * rows, longest))
         budget -= budget % rows if budget > rows else 0
@@ -93,6 +126,7 @@ def share_budget(
     for run, problem, training in zip(runs, problems, trainings, strict=True):
         steps = max(1, training.steps_within(budget))
         if not chosen:
-            steps = min(steps, MOST_DEFAULT_STEPS // 3, _affordable_steps(problem, training.batch_size))
-        shared.append(training if run.has_length else replace(training, steps=steps))
+            steps = min(steps, MOST_DEFAULT_STEPS // 3, _affordable_steps(problem, training))
+        own = run.has_length or (training.stops_itself and not chosen)
+        shared.append(training if own else replace(training, steps=steps))
     return shared

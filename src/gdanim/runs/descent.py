@@ -1,17 +1,19 @@
-"""The training loop: one generator yields the steps of every optimiser on every problem."""
+"""The training loop: one loop takes the steps of every optimiser on every problem."""
 
 import math
 from collections.abc import Container, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from gdanim.arrays import Array
-from gdanim.explanation import Explanation
-from gdanim.optimisers.method import Hyper, Optimiser, Turn
+from gdanim.explanation import Cause, Explanation, Leg
+from gdanim.optimisers.method import Family, Hyper, Optimiser, Stop, Turn
 from gdanim.problems.problem import Problem
+from gdanim.runs.evaluator import Evaluator
+from gdanim.spec.constraints import Constraint
 from gdanim.spec.schedules import SCHEDULES
 
 
@@ -26,11 +28,35 @@ class Training:
     batch_size: int
     shuffle: str
     seed: int
+    warmup: int = 0
+    clip: float | None = None
+    noise: float = 0.0
+    constraint: Constraint | None = None
     stop: int | None = None  # an earlier last step, which leaves the schedule as it is
 
     @property
     def last_step(self) -> int:
         return self.stop or self.steps
+
+    @property
+    def searches(self) -> bool:
+        return bool(self.hyper.get("line_search", "none") != "none")
+
+    @property
+    def finds_own_rate(self) -> bool:
+        """Its steps cost more than one evaluation each, and their size is not a guess to be checked."""
+        return self.searches or self.optimiser.needs_hessian
+
+    @property
+    def stops_itself(self) -> bool:
+        return self.searches or self.optimiser.family in (Family.SEARCH, Family.CURVATURE, Family.PROXIMAL)
+
+    def step_cost(self, problem: Problem) -> float:
+        cost = problem.step_cost(self.batch_size) * (6 if self.searches else 1)
+        return cost + problem.curvature_cost if self.optimiser.needs_hessian else cost
+
+    def feasible(self, theta: Array) -> Array:
+        return np.array(self.constraint.project(*theta.tolist())) if self.constraint else theta
 
     @property
     def steps_per_epoch(self) -> int:
@@ -46,7 +72,9 @@ class Training:
         return epochs * self.steps_per_epoch + rest // self.batch_size
 
     def rate_at(self, step: int) -> float:
-        return self.lr * SCHEDULES[self.schedule]((step - 1) / self.steps)
+        if step <= self.warmup:
+            return self.lr * step / self.warmup
+        return self.lr * SCHEDULES[self.schedule]((step - 1 - self.warmup) / max(1, self.steps - self.warmup))
 
     def batches(self) -> Iterator[Array | None]:
         """Each step's rows, or None for all of them."""
@@ -61,29 +89,45 @@ class Training:
                 order = random.permutation(self.rows)
 
 
-class Batch(NamedTuple):
-    """A problem on one step's rows."""
-
-    problem: Problem
-    rows: Array | None
-
-    def gradient(self, theta: Array) -> Array:
-        return self.problem.gradient(theta, self.rows)
-
-
 class Step(NamedTuple):
     number: int
     theta: Array  # after the step
     rows: Array | None
+    rate: float
+    evaluations: int  # so far
     explanation: Explanation | None
 
 
-def descend(
-    problem: Problem, training: Training, start: Array, batches: Iterator[Any], explained: Container[int] = ()
-) -> Iterator[Step]:
-    method = training.optimiser.method
-    theta, state = start, method.init(start)
-    for number, rows in zip(range(1, training.last_step + 1), batches, strict=False):
-        turn = Turn(number, training.rate_at(number), training.hyper, number in explained)
-        theta, state, explanation = method.step(Batch(problem, rows), theta, state, turn)
-        yield Step(number, theta, rows, explanation)
+def _projected(explanation: Explanation, theta: Array) -> Explanation:
+    legs = explanation.legs or (Leg(Cause.GRADIENT, explanation.after - explanation.before),)
+    return replace(explanation, after=theta, legs=(*legs, Leg(Cause.PROJECTION, theta - explanation.after)))
+
+
+class Descent:
+    """Iterating takes the steps. Afterwards `stop` says why they ended early, if they did."""
+
+    def __init__(
+        self, problem: Problem, training: Training, start: Array, explained: Container[int] = ()
+    ) -> None:
+        self.problem, self.training, self.start, self.explained = problem, training, start, explained
+        self.batches = training.batches()
+        self.stop: Stop | None = None
+
+    def __iter__(self) -> Iterator[Step]:
+        training, method = self.training, self.training.optimiser.method
+        loss = Evaluator(self.problem, training.clip, training.noise, training.seed)
+        theta, state = self.start, method.init(self.start)
+        for number, rows in zip(range(1, training.last_step + 1), self.batches, strict=False):
+            loss.use(rows)
+            turn = Turn(number, training.rate_at(number), training.hyper, number in self.explained)
+            stepped = method.step(loss, theta, state, turn)
+            if isinstance(stepped, Stop):
+                self.stop = stepped
+                return
+            theta, state, rate, explanation = stepped
+            if training.constraint:
+                theta = training.feasible(theta)
+                explanation = explanation and _projected(explanation, theta)
+            if explanation and loss.unclipped is not None:
+                explanation = replace(explanation, unclipped=loss.unclipped)
+            yield Step(number, theta, rows, rate, loss.count, explanation)

@@ -57,14 +57,20 @@ def _settings(run: Run) -> dict[str, Any]:
     training = run.training
     if training is None:
         return {}
-    settings: dict[str, Any] = {"lr": training.lr, **training.hyper}
+    settings: dict[str, Any] = dict(training.hyper)
+    if not training.finds_own_rate:
+        settings.pop("line_search", None)
+    if not training.finds_own_rate or (training.lr != 1 and "line_search" in settings):
+        settings = {"lr": training.lr} | settings
     if training.rows:
         settings["batch_size"] = training.batch_size
         if training.batch_size < training.rows:
             settings["shuffle"] = training.shuffle
     if not training.rows or (len(run.thetas[0]) <= 3 and run.thetas[0].any()):
         settings["start"] = tuple(run.thetas[0, :2].tolist())
-    return settings | {"schedule": training.schedule, "seed": training.seed}
+    for name in ("schedule", "warmup", "clip", "noise", "constraint", "seed"):
+        settings[name] = getattr(training, name)
+    return settings
 
 
 def _recorded(
@@ -77,8 +83,9 @@ def _recorded(
     epochs = rates = None
     if training and training.rows:
         epochs = training.samples_after(steps) / training.rows
-    if training and training.schedule != "constant":
-        rates = np.array([training.rate_at(max(1, step)) for step in steps])
+    if training and (training.schedule != "constant" or training.warmup or training.searches):
+        rates = run.rates_at(np.maximum(steps, min(1, steps[-1])))
+    evaluations = run.evaluations_at(steps)
     return RecordedRun(
         label=run.label,
         name=_name(run),
@@ -99,6 +106,9 @@ def _recorded(
         verdict=run.verdict,
         epochs=epochs,
         rates=rates,
+        evaluations=evaluations if (evaluations != steps).any() else None,
+        stop_reason=run.stop_reason,
+        named=run.named,
         found=rare_class_found(run.problem, thetas),
         batches=run.batches,
         explanations=run.explanations,

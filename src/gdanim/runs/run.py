@@ -9,9 +9,10 @@ import numpy as np
 
 from gdanim.arrays import Array, evenly_spaced, front_loaded
 from gdanim.explanation import Explanation
+from gdanim.optimisers.method import Family, Stop
 from gdanim.problems.problem import Problem
 from gdanim.recording.fate import Fate, Outcome
-from gdanim.runs.descent import Training, descend
+from gdanim.runs.descent import Descent, Training
 from gdanim.runs.verdict import DIVERGED, judge
 
 KEPT_STEPS = 2000
@@ -33,7 +34,10 @@ class Run:
     batches: Mapping[int, Array] = field(default_factory=dict)  # by step
     explanations: Mapping[int, Explanation] = field(default_factory=dict)  # likewise, for --explain
     overflowed: bool = False
+    stop: Stop | None = None
+    ledger: Array | None = None  # each step's rate and evaluations so far, where the method decides them
     whole_path: Array | None = None  # every step of a replayed path
+    named: bool = False  # the user chose the label
     best_loss: float | None = None  # the optimum, where the run is known to have stopped short of it
 
     def keeping(self, wanted: Collection[int]) -> "Run":
@@ -51,7 +55,7 @@ class Run:
             also_keep=wanted,
             explain=bool(self.explanations),
         )
-        return replace(again, start_number=self.start_number, best_loss=self.best_loss)
+        return replace(again, start_number=self.start_number, best_loss=self.best_loss, named=self.named)
 
     def thetas_at(self, steps: Array) -> Iterator[Array]:
         """One at a time, as there may be more of them than could be kept."""
@@ -61,7 +65,7 @@ class Run:
         assert self.training
         yield self.thetas[0]
         wanted = set(steps.tolist())
-        descent = descend(self.problem, self.training, self.thetas[0], self.training.batches())
+        descent = Descent(self.problem, self.training, self.thetas[0])
         yield from (step.theta for step in islice(descent, int(steps[-1])) if step.number in wanted)
 
     @property
@@ -70,7 +74,7 @@ class Run:
 
     @property
     def length(self) -> int:
-        return self.training.last_step if self.training else int(self.steps[-1])
+        return self.training.last_step if self.training and not self.stop else int(self.steps[-1])
 
     @property
     def samples(self) -> Array:
@@ -79,6 +83,16 @@ class Run:
 
     def times(self, clock: str) -> Array:
         return self.samples if clock == "samples" else self.steps
+
+    def rates_at(self, steps: Array) -> Array:
+        """The size of the step that led to each. Step 0 has none."""
+        if self.ledger is not None:
+            return np.asarray(self.ledger[steps, 0])
+        training = self.training
+        return np.array([training.rate_at(step) if training and step else np.nan for step in steps.tolist()])
+
+    def evaluations_at(self, steps: Array) -> Array:
+        return steps if self.ledger is None else self.ledger[steps, 1].astype(int)
 
     def _losses_within(self, work: float) -> tuple[Array, Array]:
         """Positions among the kept steps, the first and last included, and their losses on all rows."""
@@ -98,7 +112,11 @@ class Run:
     def rises(self) -> Array:
         """The checked losses above the first, in units of how far the loss had to fall."""
         _, losses = self.checks
-        return np.asarray((losses - losses[0]) / (self.problem.relief(self.thetas[0], losses[0]) or 1.0))
+        relief = self.problem.relief(self.thetas[0], losses[0]) or 1.0
+        if self.training and self.training.constraint:  # a start outside the set may lie below all of it
+            inside = self.problem.losses(self.training.feasible(self.thetas[0])[None])[0]
+            losses = np.append(max(losses[0], inside), losses[1:])
+        return np.asarray((losses - losses[0]) / relief)
 
     @cached_property
     def fate(self) -> Fate | None:
@@ -136,7 +154,22 @@ class Run:
             return str(self.fate)
         if self.fate.outcome is Outcome.RAN_OFF:
             return f"{self.fate}: the surface keeps falling"
+        if self.training.optimiser.needs_hessian and not self.training.searches:
+            return f"{self.fate}: try --line-search armijo"
         return f"{self.fate}: try {self.problem.remedy}"
+
+    @cached_property
+    def stop_reason(self) -> str:
+        """Why a run that went well stopped before its time."""
+        if self.stop is None or self.fate:
+            return ""
+        text = f"{self.stop.value} at step {self.steps[-1]:,}"
+        if self.stop is Stop.STALLED:
+            return f"{text}: no step from here is lower"
+        curvatures = np.zeros(1) if self.problem.rows else self.problem.curvature(self.thetas[-1]).values
+        if curvatures[0] < 0:
+            return f"{text}, to {'a maximum' if curvatures[-1] < 0 else 'a saddle point'}"
+        return text
 
 
 def train_run(
@@ -151,17 +184,21 @@ def train_run(
     advance: Callable[[int], None] = lambda steps: None,
 ) -> Run:
     """Train, keeping some of the steps. A run ends at its last step whose numbers are finite."""
-    last = training.last_step
+    last, stop, overflowed = training.last_step, None, False
     vectors_per_step = 7 if explain else 1
     most = min(KEPT_STEPS, int(KEPT_NUMBERS / (1.25 * vectors_per_step * problem.size)))
     while True:
         wanted = {*front_loaded(last, most).tolist(), *also_keep}
         steps, thetas, batches, explanations = [0], [start], {}, {}
-        descent = descend(problem, training, start, training.batches(), wanted if explain else ())
+        ledger = [(np.nan, 0)] if training.finds_own_rate or training.optimiser.family is Family.OWN else []
+        descent, reached = Descent(problem, training, start, wanted if explain else ()), 0
         for step in islice(descent, last):
             if not np.abs(step.theta).max() < OVERFLOW:
-                reached = step.number - 1
+                overflowed = True
                 break
+            reached = step.number
+            if ledger:
+                ledger.append((step.rate, step.evaluations))
             if step.number in wanted:
                 advance(step.number - steps[-1])
                 steps.append(step.number)
@@ -170,12 +207,23 @@ def train_run(
                     batches[step.number] = step.rows.copy()
                 if step.explanation:
                     explanations[step.number] = step.explanation
+        stop = stop or descent.stop
+        if not problem.rows and reached == steps[-1] and not np.isfinite(problem.losses(thetas[-1][None])[0]):
+            last, overflowed = reached - 1, True
+        elif reached == last or len(steps) == reached + 1:
+            break
         else:
-            reached = last
-        if not problem.rows and reached == last and not np.isfinite(problem.losses(thetas[-1][None])[0]):
-            reached -= 1
-        if reached == last:
-            overflowed = last < training.last_step
-            kept = np.array(steps), np.array(thetas)
-            return Run(label, problem, *kept, training, start_number, batches, explanations, overflowed)
-        last = reached  # again, so that the steps kept are spread over the part that exists
+            last = reached  # again, so that the steps kept are spread over the part that exists
+    return Run(
+        label,
+        problem,
+        np.array(steps),
+        np.array(thetas),
+        training,
+        start_number,
+        batches,
+        explanations,
+        overflowed=overflowed,
+        stop=None if overflowed else stop,
+        ledger=np.array(ledger) if ledger else None,
+    )

@@ -29,7 +29,7 @@ def _ending(run: Run) -> str:
     if run.fate:
         return run.verdict
     figures = run.problem.describe(run.thetas[-1])
-    return f"{figures}; {run.verdict}" if run.verdict else figures
+    return "; ".join(filter(None, [figures, run.stop_reason, run.verdict]))
 
 
 def _destination(run: Run) -> str | None:
@@ -39,11 +39,18 @@ def _destination(run: Run) -> str | None:
 def _starts_lines(starts: list[Run]) -> list[Line]:
     run = starts[0]
     length = f"{run.label}, {counted(run.length, 'step')}"
-    if run.training:
-        length += f" at rate {run.training.lr:g}"
+    evaluations = int(run.evaluations_at(run.steps[-1:])[0])
+    if evaluations != run.steps[-1]:
+        length += f" and {counted(evaluations, 'evaluation')}"
+    if run.training and run.training.searches:
+        length += f" by {run.training.hyper['line_search']} search"
+    elif run.training:
+        length += (
+            f" {'from radius' if run.training.optimiser.name == 'trust' else 'at rate'} {run.training.lr:g}"
+        )
     if len(starts) == 1:
         return [("result", f"{length}: {_ending(run)}")]
-    lines = [("result", length)]
+    lines = [("result", run.label if run.training and run.training.stops_itself else length)]
     for each in starts[:10]:
         origin = "" if each.problem.rows else f"from {point(each.thetas[0])}: "
         lines.append((f"start {each.start_number}", origin + _ending(each)))

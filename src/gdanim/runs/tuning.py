@@ -67,7 +67,7 @@ def _stops_short(run: Run, goal: Optimum) -> bool:
 
 def _towards(goal: Optimum, train: Train, runs: list[Run], own_rate: bool, steps_left: float) -> list[Run]:
     """Ever longer runs, until they converge or the steps run out."""
-    while short := [run for run in runs if _stops_short(run, goal)]:
+    while short := [run for run in runs if _stops_short(run, goal) and not run.stop]:
         training = _training_of(runs)
         steps_left -= training.steps
         if steps_left < 1.5 * training.steps:
@@ -85,14 +85,14 @@ def _towards(goal: Optimum, train: Train, runs: list[Run], own_rate: bool, steps
 
 def tune(train: Train, asked: RunSpec, training: Training, share: float) -> list[Run]:
     """The runs. They go on towards any goal of the problem while their `share` of the budget lasts."""
-    own_rate = asked.spec.lr is not None
+    own_rate = asked.spec.lr is not None or training.finds_own_rate
     runs = train(training)
     if not own_rate:
         runs = _without(_blew_up, train, runs)
     problem = runs[0].problem
     goal = problem.goal
     if goal and not asked.has_length and not asked.spec.explain:
-        runs = _towards(goal, train, runs, own_rate, share * BUDGET / problem.step_cost(training.batch_size))
+        runs = _towards(goal, train, runs, own_rate, share * BUDGET / training.step_cost(problem))
         # Where there is next to nothing to learn, the batches' noise outweighs it at any rate.
         if not own_rate and any(map(_lost_ground, runs)) and (step := _best_step(runs)):
             runs = train(replace(_training_of(runs), stop=step))

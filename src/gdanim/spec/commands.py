@@ -54,7 +54,8 @@ _ROWS = (
         solver="comparison",
         scene="descent",
         examples=("compare gd sgd msgd", "compare gd:lr=0.05 gd:lr=0.4 gd:lr=0.6 --surface ravine"),
-        python_help='As in compare("gd", "adam:lr=0.05", surface="beale").',
+        python_help='As in compare("gd", "adam:lr=0.05", surface="beale"). A run may also be a function '
+        "rule(theta, gradient, state) or a torch.optim class, and a dict gives runs their labels.",
     ),
     Command(
         "ridge",

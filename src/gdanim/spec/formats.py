@@ -30,7 +30,7 @@ H264 = Codec(
     "-c:v libx264 -preset superfast -qp {} -threads 4 -profile:v high -movflags +faststart -f mp4 "
     "-x264-params ipratio=3:pbratio=1:chroma-qp-offset=-4:deblock=1,1:psy=0:subme=2:keyint=500"
     ":scenecut=0:b-adapt=0:weightp=0:weightb=0:merange=4:dct-decimate=0:fast-pskip=0",
-    quantiser=26,
+    quantiser=27,
     worst_quantiser=41,
 )
 VP9 = Codec(

@@ -8,6 +8,7 @@ from typing import Any
 
 from gdanim.errors import UsageError
 from gdanim.optimisers import OPTIMISERS, Optimiser
+from gdanim.optimisers.own import own_optimiser
 from gdanim.phrases import quoted, suggestion
 from gdanim.spec import limits
 from gdanim.spec.commands import COMMANDS, Command
@@ -26,11 +27,22 @@ from gdanim.spec.settings import (
 )
 
 
+def _line_search(optimiser: Optimiser, asked: str | None) -> str:
+    if asked in optimiser.searches:
+        return str(asked)
+    return optimiser.searches[0] if optimiser.searches else "none"
+
+
 @dataclass(frozen=True)
 class RunSpec:
     label: str
     optimiser: Optimiser
     spec: Spec
+    named: bool = False  # the user chose the label
+
+    @property
+    def line_search(self) -> str:
+        return _line_search(self.optimiser, self.spec.line_search)
 
     @property
     def has_length(self) -> bool:
@@ -76,9 +88,14 @@ def check_names(names: Iterable[str], command: str) -> None:
 
 
 def parse_run(text: object) -> tuple[Optimiser, dict[str, Any]]:
-    """Read NAME[:option=value,...]."""
+    """Read NAME[:option=value,...], or take a rule of the user's own."""
+    if callable(text):
+        optimiser, settings = own_optimiser(text)
+        return optimiser, parse_settings(settings)
     if not isinstance(text, str):
-        raise UsageError(f"A run is text such as 'gd' or 'adam:lr=0.05', not {quoted(text)}.")
+        raise UsageError(
+            f"A run is text such as 'adam:lr=0.05', a function or a torch.optim class, not {quoted(text)}."
+        )
     head, _, tail = text.partition(":")
     name = head.strip().lower()
     if name not in OPTIMISERS:
@@ -100,6 +117,16 @@ def parse_run(text: object) -> tuple[Optimiser, dict[str, Any]]:
             raise UsageError(f"The run {quoted(text)} sets {key} twice.")
         options[key] = value
     return OPTIMISERS[name], parse_settings(options)
+
+
+def _labelled(runs: Sequence[object]) -> list[tuple[str | None, object]]:
+    """Each run, with its label if a dict gives it one."""
+    entries: list[tuple[str | None, object]] = []
+    for run in runs:
+        entries += (
+            [(str(label), each) for label, each in run.items()] if isinstance(run, Mapping) else [(None, run)]
+        )
+    return entries
 
 
 def _with_implied_view(settings: dict[str, Any]) -> dict[str, Any]:
@@ -124,24 +151,40 @@ def make_job(
     if "view" not in usable:
         usable = _with_implied_view(usable)
     shared = overlay(usable, asked)
-    limits.RUNS.check(len(runs), "Compare fewer.")
-    if COMMANDS[command].takes == "runs" and not runs:
+    entries = _labelled(runs)
+    limits.RUNS.check(len(entries), "Compare fewer.")
+    if COMMANDS[command].takes == "runs" and not entries:
         raise UsageError(f"Name the runs, as in: {COMMANDS[command].examples[0]}.")
-    parsed_runs = [parse_run(run) for run in runs]
+    if COMMANDS[command].takes == "an optimiser" and len(entries) != 1:
+        raise UsageError(f"{command} takes one optimiser. Use compare for several.")
+    parsed_runs = [parse_run(run) for _, run in entries]
 
     common = Situation(None, "surface" in shared, tuple(map(format_of, shared.get("out", ()))))
-    situations = [replace(common, optimiser=optimiser) for optimiser, _ in parsed_runs]
+    situations = [
+        replace(
+            common,
+            optimiser=optimiser,
+            line_search=_line_search(optimiser, (shared | own).get("line_search")),
+        )
+        for optimiser, own in parsed_runs
+    ]
     _refuse_unused(asked, situations or [common])
     run_specs: list[RunSpec] = []
-    for (optimiser, own), situation in zip(parsed_runs, situations, strict=True):
+    for (name, _), (optimiser, own), situation in zip(entries, parsed_runs, situations, strict=True):
         _refuse_unused(own, [situation])
         detail = ",".join(f"{flag(name)[2:]}={typed(value)}" for name, value in own.items())
-        label = f"{optimiser.name}:{detail}" if detail else optimiser.name
+        label = name or (f"{optimiser.name}:{detail}" if detail else optimiser.name)
         if any(run.label == label for run in run_specs):
-            raise UsageError(
-                f"The run {label} is named twice. Vary an option, as in {optimiser.name}:lr=0.5."
+            fix = f"Vary an option, as in {optimiser.name}:lr=0.5"
+            if optimiser.name not in OPTIMISERS:
+                fix = 'Name each in a dict, as in {"mine": rule}'
+            raise UsageError(f"The run {label} is named twice. {fix}.")
+        spec = _spec(overlay(shared, own), {*asked, *own}, situation)
+        if spec.line_search not in (None, *optimiser.searches):
+            spec.refuse_if_given(
+                ("line_search",), f"for {optimiser.name} is one of {', '.join(optimiser.searches)}"
             )
-        run_specs.append(RunSpec(label, optimiser, _spec(overlay(shared, own), {*asked, *own}, situation)))
+        run_specs.append(RunSpec(label, optimiser, spec, named=name is not None))
 
     job = Job(COMMANDS[command], _spec(shared, set(asked), common), tuple(run_specs))
     limits.PATHS.check(sum(run.spec.starts for run in job.runs), "Lower --starts.")

@@ -10,6 +10,7 @@ from gdanim.errors import UsageError
 from gdanim.phrases import quoted
 from gdanim.spec import limits, scopes, values
 from gdanim.spec.commands import COMMANDS, having
+from gdanim.spec.constraints import Constraint
 from gdanim.spec.panels import panels_of
 from gdanim.spec.schedules import SCHEDULES
 from gdanim.spec.values import Kind, Size, choice, number, several, whole
@@ -48,8 +49,8 @@ def _data(kind: Kind, help: str, default: Any = None, **details: Any) -> Any:
     return _declare("Data", kind, help, default, **{"commands": FITTING, "scope": scopes.data} | details)
 
 
-def _model(kind: Kind, help: str, default: Any = None) -> Any:
-    return _declare("Model", kind, help, default, commands=TRAINING, scope=scopes.data, per_run=True)
+def _model(kind: Kind, help: str, default: Any = None, scope: scopes.Scope = scopes.data) -> Any:
+    return _declare("Model", kind, help, default, commands=TRAINING, scope=scope, per_run=True)
 
 
 def _training(kind: Kind, help: str, default: Any = None, **details: Any) -> Any:
@@ -97,7 +98,7 @@ class Spec:
     activation: str = _model(choice("tanh", "relu", "sigmoid"), "The MLP's activation.", "tanh")
     degree: int = _model(whole(1, 20), "Add polynomial features up to this degree.", 1)
     l2: float = _model(_PENALTY, "Add l2/2 * |w|^2 to the loss.", 0.0)
-    l1: float = _model(_PENALTY, "Add l1 * |w|_1 to the loss.", 0.0)
+    l1: float = _model(_PENALTY, "Add l1 * |w|_1 to the loss.", 0.0, scopes.l1)
     lambda_: tuple[float, float] | None = _declare(
         "Model", values.SPAN, "The penalty to sweep, or one value. Default: from the eigenvalues.",
         commands=having("penalty"))
@@ -111,7 +112,8 @@ class Spec:
         "Surface", values.WINDOW, "The part of the landscape to show.", commands=SURFACE)
 
     lr: float | None = _training(
-        number(0, 1e12, above=True), "The learning rate. Default: suited to the problem and optimiser.")
+        number(0, 1e12, above=True), "The learning rate; for armijo the first trial, and for trust the first "
+        "radius. Default: suited to the problem and optimiser.", scope=scopes.rate)
     epochs: int | None = _training(_LENGTH, "The length of the run in passes over the rows.",
                                    scope=scopes.data)
     steps: int | None = _training(_LENGTH, "The length of the run in updates.")
@@ -129,11 +131,29 @@ class Spec:
     beta1: float = _training(_FRACTION, "Decay of the mean gradient.", 0.9, scope=scopes.rule)
     beta2: float = _training(_FRACTION, "Decay of the mean squared gradient.", 0.999, scope=scopes.rule)
     weight_decay: float = _training(_PENALTY, "Decoupled weight decay.", 0.01, scope=scopes.rule)
-    schedule: str = _training(choice(*SCHEDULES), "How the rate falls over the run.", "constant")
+    schedule: str = _training(
+        choice(*SCHEDULES), "How the rate falls over the run.", "constant", scope=scopes.plain_steps)
+    warmup: int = _training(
+        whole(0, limits.STEPS.most), "Steps over which the rate rises in a line, before the schedule.", 0,
+        scope=scopes.plain_steps)
+    line_search: str | None = _training(
+        choice("none", "exact", "armijo", "wolfe"), "How each step's size is found. Default: none for gd and "
+        "newton, exact for coordinate, wolfe for cg, bfgs and lbfgs.", scope=scopes.line_search)
+    clip: float | None = _training(
+        number(0, 1e12, above=True), "Shorten the gradient to at most this norm.", scope=scopes.plain_steps)
+    noise: float = _training(
+        _PENALTY, "The deviation of Gaussian noise added to a surface's gradient.", 0.0,
+        scope=scopes.plain_steps_on_surface)
+    constraint: Constraint | None = _training(
+        values.CONSTRAINT, "Project each step on to ball:R, diamond:R, box:X0,X1,Y0,Y1 or halfplane:A,B,C, "
+        "which is Ax + By ≤ C.", scope=scopes.plain_steps_on_surface)
 
     panels: tuple[str, ...] | None = _declare(
         "Picture", several(values.NAME, "panel names with commas between", "A,B", 8),
         f"Any of {', '.join(panels_of('descent'))}; for ridge, of {', '.join(panels_of('ridge'))}.")
+    loss_scale: str = _declare(
+        "Picture", choice("auto", "linear", "log"), "The loss panel's axis. auto is log past a factor of 40.",
+        "auto", commands=SURFACE)
     view: str = _declare("Picture", choice("2d", "3d"), "Contours, or a surface in relief.", "2d")
     camera: tuple[float, float] | None = _declare(
         "Picture", values.CAMERA, "Where a 3-D view is seen from, in degrees. Implies --view 3d.")

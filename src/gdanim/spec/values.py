@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gdanim.spec import limits
+from gdanim.spec.constraints import Constraint
 
 
 @dataclass(frozen=True)
@@ -148,6 +149,11 @@ def _camera(value: object) -> tuple[float, float]:
     return azimuth, elevation
 
 
+def _constraint(value: object) -> Constraint:
+    shape, _, numbers = str(value).partition(":")
+    return Constraint(re.sub(r"[\s_-]", "", shape).lower(), _coordinates(numbers))
+
+
 def _window(value: object) -> tuple[float, ...]:
     edges = _coordinates(value)
     _require(len(edges) in (2, 4))
@@ -203,6 +209,9 @@ BYTES = Kind(_byte_count, "a file size such as 800KB or 2MB", "SIZE", "str | int
 POINT = Kind(_point, "X,Y (or X alone in one dimension)", "X,Y", "str | float | Sequence[float]")
 CAMERA = Kind(
     _camera, "AZIMUTH,ELEVATION in degrees, with an elevation from 5 to 90", "AZ,EL", "str | Sequence[float]"
+)
+CONSTRAINT = Kind(
+    _constraint, "ball:R, diamond:R, box:X0,X1,Y0,Y1 or halfplane:A,B,C, with room inside", "SET", "str"
 )
 WINDOW = Kind(
     _window,

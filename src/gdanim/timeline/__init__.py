@@ -39,9 +39,7 @@ def descent_timeline(recording: Recording, spec: Spec) -> Timeline:
 
     motion: Timeline = []
     if spec.explain and steps:
-        has_momentum = any(
-            step.carried is not None for run in recording.runs for step in run.explanations.values()
-        )
+        has_momentum = any(step.has_parts for run in recording.runs for step in run.explanations.values())
         motion, done = explained_steps(ticks, moving, spec.fps, has_momentum)
         ticks, moving = ticks[done:], moving - len(motion)
     if spec.pace == "even" or len(ticks) == 1:

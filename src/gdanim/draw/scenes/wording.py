@@ -33,6 +33,7 @@ TOPICS = {
     "start": "starts compared",
     "lr": "learning rates compared",
 }
+SEARCHES = {"none": "no search", "exact": "exact search", "armijo": "backtracking", "wolfe": "Wolfe search"}
 NEVER_IN_SUBTITLE = ("model", "scale", "seed", "shuffle")
 
 
@@ -41,6 +42,8 @@ def _phrase(name: str, value: Any, rows: int, brief: bool) -> str:
         return "standardised" if value else "unscaled"
     if name in ("l1", "l2") and not value:
         return f"no {name.upper()}"
+    if name == "line_search":
+        return SEARCHES[value]
     if name == "start":
         return "from " + signed(point(value))
     if name == "batch_size":

@@ -39,14 +39,14 @@ def add_arrows(plot: Plot, track: Track, plane: Plane, place: Callable[[Array], 
         step = track.explanations.get(int(track.steps[index]))
         if step is None:
             return
-        from_rest = step.after if step.carried is None else step.after - step.carried
+        from_rest = step.before + step.legs[0].move if step.legs else step.after
         before, bend, after = place(plane.project(np.array([step.before, from_rest, step.after])))
         if on_curve:
             bend[1] = after[1] = before[1]
             slope = np.array([1, step.gradient[0]])
             reach = slope * TANGENT / np.hypot(*(slope / np.ptp(plot.bounds, axis=0)))
             tangent.points = plot.near(before + np.outer([-1, 1], reach * Stage.GRADIENT.done(phase)))
-        if step.carried is not None or not on_curve:
+        if step.has_parts or not on_curve:
             downhill.points = _grown(before, bend, Stage.GRADIENT.done(phase))
         carried.points = _grown(bend, after, Stage.MOMENTUM.done(phase))
         taken.points = _grown(before, after, Stage.MOVE.done(phase))

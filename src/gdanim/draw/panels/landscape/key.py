@@ -23,9 +23,7 @@ def landscape_key(theme: Theme, tracks: Sequence[Track], plane: Plane, explain: 
         key.append((line_swatch(theme.muted, dashed=True), "line of minima"))
     if explain:
         on_curve = plane.bounds.shape[1] == 1
-        has_momentum = any(
-            step.carried is not None for track in tracks for step in track.explanations.values()
-        )
+        has_momentum = any(step.has_parts for track in tracks for step in track.explanations.values())
         if on_curve and not has_momentum:
             key.append((line_swatch(theme.ink), "tangent"))
         else:

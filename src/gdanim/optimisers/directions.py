@@ -1,0 +1,170 @@
+"""The methods that choose a direction d, and then search along it for the size η of θ ← θ − η·d."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from gdanim.explanation import Explanation, Matrix, Vector, Working
+from gdanim.optimisers.gradient_rules import PLAIN
+from gdanim.optimisers.line_search import Line, search
+from gdanim.optimisers.method import FLAT, MOST_DRAWN, Loss, State, Stepped, Stop, Turn, norm
+
+REMEMBERED = 10  # steps, by L-BFGS
+
+
+class Heading(NamedTuple):
+    d: Vector
+    memory: State  # for the next step, which also gets this one's theta, g and d
+    model: Callable[[], Matrix] | None = None  # the curvature that it assumes
+
+
+def steepest(loss: Loss, theta: Vector, g: Vector, last: State, turn: Turn) -> Heading:
+    """Cauchy 1847."""
+    return Heading(g, {})
+
+
+def coordinate(loss: Loss, theta: Vector, g: Vector, last: State, turn: Turn) -> Heading:
+    """One parameter at a time, in turn (Wright 2015). One that has no slope is passed over."""
+    index = (last.get("index", -1) + 1) % len(g)
+    while abs(g[index]) < 1e-6 * abs(g).max():
+        index = (index + 1) % len(g)
+    d = 0 * g
+    d[index] = g[index]
+    return Heading(d, {"index": index})
+
+
+def conjugate(loss: Loss, theta: Vector, g: Vector, last: State, turn: Turn) -> Heading:
+    """Polak and Ribière 1969, with β kept from going negative (Gilbert and Nocedal 1992)."""
+    if not last:
+        return Heading(g, {})
+    beta = max(0.0, g @ (g - last["g"]) / (last["g"] @ last["g"]))
+    return Heading(g + beta * last["d"], {})
+
+
+def newton(loss: Loss, theta: Vector, g: Vector, last: State, turn: Turn) -> Heading:
+    """To the point where the quadratic model is level, be that its minimum, a saddle or its maximum.
+
+    Before a search, negative curvature is turned over, so that d descends (Nocedal and Wright, section 3.4).
+    """
+    curvature = loss.curvature(theta)
+    if turn.hyper["line_search"] != "none":
+        curvature = curvature._replace(values=abs(curvature.values))
+    curved = curvature.values != 0  # leaving out the flat directions gives the minimum-norm step
+    directions, values = curvature.directions[:, curved], curvature.values[curved]
+    return Heading(directions @ (g @ directions / values), {}, lambda: curvature.matrix)
+
+
+def bfgs(loss: Loss, theta: Vector, g: Vector, last: State, turn: Turn) -> Heading:
+    """Broyden, Fletcher, Goldfarb and Shanno 1970: learn the inverse Hessian H from changes in g."""
+    import numpy as np
+
+    if not last:
+        h = np.eye(len(g)) / max(1, norm(g))
+    else:
+        h, s, y = last["h"], theta - last["theta"], g - last["g"]
+        if s @ y > 0:  # otherwise the update would spoil H
+            if turn.number == 2:
+                h = np.eye(len(g)) * (s @ y) / (y @ y)
+            hy = h @ y
+            h = h + ((1 + y @ hy / (s @ y)) * np.outer(s, s) - np.outer(hy, s) - np.outer(s, hy)) / (s @ y)
+    return Heading(h @ g, {"h": h}, lambda: np.linalg.pinv(h))
+
+
+def _two_loops(pairs: list[tuple[Vector, Vector]], q: Vector) -> Vector:
+    """BFGS's H times q, from the steps s and the changes of gradient y alone."""
+    alphas = []
+    for s, y in reversed(pairs):
+        alphas.append(s @ q / (s @ y))
+        q = q - alphas[-1] * y
+    s, y = pairs[-1]
+    q = q * (s @ y) / (y @ y)
+    for (s, y), alpha in zip(pairs, reversed(alphas), strict=True):
+        q = q + (alpha - y @ q / (s @ y)) * s
+    return q
+
+
+def lbfgs(loss: Loss, theta: Vector, g: Vector, last: State, turn: Turn) -> Heading:
+    """Liu and Nocedal 1989: BFGS from the last few steps, with no matrix."""
+    import numpy as np
+
+    pairs = last.get("pairs", [])
+    if last and (theta - last["theta"]) @ (g - last["g"]) > 0:
+        pairs = [*pairs, (theta - last["theta"], g - last["g"])][-REMEMBERED:]
+
+    def times_h(vector: Vector) -> Vector:
+        return _two_loops(pairs, vector) if pairs else vector / max(1, norm(g))
+
+    return Heading(times_h(g), {"pairs": pairs}, lambda: np.linalg.pinv([*map(times_h, np.eye(len(g)))]))
+
+
+@dataclass(frozen=True)
+class Searching:
+    """Makes a Method of a way to choose the direction."""
+
+    choose: Callable[[Loss, Vector, Vector, State, Turn], Heading]
+    formula: str  # of d, as --explain writes it
+    flatter: float = 0.9  # the share of its slope that Wolfe's condition lets a step keep
+    estimates: bool = False  # its model is a guess at the curvature
+
+    def init(self, theta: Vector) -> State:
+        return {}
+
+    def step(self, loss: Loss, theta: Vector, state: State, turn: Turn) -> Stepped | Stop:
+        g, kind = loss.gradient(theta), turn.hyper["line_search"]
+        first_slope = state.get("first slope", norm(g))
+        if norm(g) <= FLAT * first_slope:
+            return Stop.CONVERGED
+        d, memory, model = self.choose(loss, theta, g, state, turn)
+        line, trial, size = None, None, turn.rate
+        if kind != "none":
+            if not g @ d > 0:  # uphill, so start afresh
+                d, model = g, None
+            if model is None and kind != "armijo":  # d has no natural length, so expect the last fall again
+                size = state["fall"] / float(g @ d) if state else 1 / max(1, norm(d))
+            line = Line(loss, theta, d, kind)
+            trial = search(line, size, self.flatter)
+        if (line and not trial) or not d.any():
+            return Stop.CONVERGED if norm(g) <= FLAT**0.5 * first_slope else Stop.STALLED
+        size, after = (trial.size, trial.theta) if trial else (size, theta - size * d)
+        state = {
+            **memory,
+            "theta": theta,
+            "g": g,
+            "d": d,
+            "fall": size * float(g @ d),
+            "first slope": first_slope,
+        }
+        if not turn.explain:
+            return Stepped(after, state, size, None)
+
+        small = len(theta) <= MOST_DRAWN
+        explanation = Explanation(
+            theta,
+            after,
+            g,
+            size,
+            d,
+            symbol="d" if self.formula else "g",
+            workings=(Working(f"d ← {self.formula}", d),) if self.formula else (),
+            model=model() if model and small else None,
+            true_curvature=loss.uncounted.curvature(theta).matrix if self.estimates and small else None,
+            search=line.explained(trial) if line and trial else None,
+        )
+        return Stepped(after, state, size, explanation)
+
+
+class SteepestDescent(Searching):
+    """With no search it is the plain rule, which takes every step that it is asked for."""
+
+    def step(self, loss: Loss, theta: Vector, state: State, turn: Turn) -> Stepped | Stop:
+        if turn.hyper["line_search"] == "none":
+            return PLAIN.step(loss, theta, state, turn)
+        return super().step(loss, theta, state, turn)
+
+
+STEEPEST = SteepestDescent(steepest, "")
+COORDINATE = Searching(coordinate, "one entry of g")
+CONJUGATE = Searching(conjugate, "g + β·(last d)", flatter=0.1)
+NEWTON = Searching(newton, "Hessian⁻¹·g")
+BFGS = Searching(bfgs, "(estimate of Hessian⁻¹)·g", estimates=True)
+LBFGS = Searching(lbfgs, "(estimate of Hessian⁻¹)·g", estimates=True)

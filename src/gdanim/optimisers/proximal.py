@@ -1,0 +1,61 @@
+"""ISTA (Daubechies et al. 2004) and FISTA (Beck and Teboulle 2009): a gradient step, then a threshold."""
+
+from dataclasses import dataclass
+
+from gdanim.explanation import Cause, Explanation, Leg, Vector, Working
+from gdanim.optimisers.method import Loss, State, Stepped, Stop, Turn, norm
+
+STILL = 1e-10  # a move this much shorter than the first is no move
+
+
+def soft_threshold(theta: Vector, by: Vector) -> Vector:
+    """Each entry moves towards zero, and stops there."""
+    return theta - theta.clip(-by, by)
+
+
+def _sign(theta: Vector) -> Vector:
+    return 1.0 * (theta > 0) - (theta < 0)
+
+
+@dataclass(frozen=True)
+class Proximal:
+    accelerated: bool
+
+    def init(self, theta: Vector) -> State:
+        return {"last": theta, "t": 1.0, "push": 0.0}
+
+    def step(self, loss: Loss, theta: Vector, state: State, turn: Turn) -> Stepped | Stop:
+        ahead = theta + state["push"] * (theta - state["last"])
+        g = loss.gradient(ahead) - loss.l1 * _sign(ahead)  # of the smooth part alone
+        downhill = ahead - turn.rate * g
+        after = soft_threshold(downhill, turn.rate * loss.l1)
+
+        pull = (norm(after - ahead) + norm(after - theta)) / turn.rate
+        first_pull = state.get("first pull", pull)
+        if pull <= STILL * first_pull:
+            return Stop.CONVERGED
+        t = (1 + (1 + 4 * state["t"] ** 2) ** 0.5) / 2 if self.accelerated else 1.0
+        state = {"last": theta, "t": t, "push": (state["t"] - 1) / t, "first pull": first_pull}
+        if not turn.explain:
+            return Stepped(after, state, turn.rate, None)
+
+        legs = [Leg(Cause.GRADIENT, downhill - ahead)]
+        workings = []
+        if self.accelerated:
+            legs.insert(0, Leg(Cause.MOMENTUM, ahead - theta))
+            workings.append(Working("d ← g at the look-ahead − (momentum)/η", (theta - downhill) / turn.rate))
+        if loss.l1.any():
+            legs.append(Leg(Cause.THRESHOLD, after - downhill))
+        explanation = Explanation(
+            theta,
+            after,
+            g,
+            turn.rate,
+            (theta - downhill) / turn.rate,
+            symbol="d" if self.accelerated else "g",
+            workings=tuple(workings),
+            legs=tuple(legs),
+            look_ahead=ahead if self.accelerated else None,
+            looked_from=theta if self.accelerated else None,
+        )
+        return Stepped(after, state, turn.rate, explanation)

@@ -1,0 +1,79 @@
+"""The trust-region method: Nocedal and Wright, Numerical Optimization, 2006, algorithm 4.1."""
+
+from gdanim.explanation import Explanation, Vector, Working
+from gdanim.optimisers.method import FLAT, MOST_DRAWN, Curvature, Loss, State, Stepped, Stop, Turn, norm
+
+ACCEPTED, POOR, GOOD = 0.1, 0.25, 0.75  # shares of the fall that the model promised
+
+
+def best_move(g: Vector, curvature: Curvature, radius: float) -> Vector:
+    """The model's minimum within the radius is −(H + λ)⁻¹g, for the least λ that fits (Moré and Sorensen)."""
+    values, directions = curvature
+    along = g @ directions
+
+    def move(shift: float) -> Vector:
+        lifted = values + shift
+        return -along * (lifted > 0) / (lifted + (lifted <= 0))
+
+    low = max(0.0, -values[0])
+    level = abs(along[values + low <= 0]).sum() <= 1e-9 * norm(g)  # no slope where there is no curvature
+    if level and norm(move(low)) <= radius:
+        best = move(low)
+        if low:  # on the ridge of a saddle, the rest of the radius is spent going off it
+            best[0] = (radius**2 - norm(best) ** 2) ** 0.5
+        return directions @ best
+    high = low + norm(g) / radius
+    for _ in range(60):
+        middle = (low + high) / 2
+        low, high = (middle, high) if norm(move(middle)) > radius else (low, middle)
+    return directions @ move(high)
+
+
+class TrustRegion:
+    def init(self, theta: Vector) -> State:
+        return {}
+
+    def step(self, loss: Loss, theta: Vector, state: State, turn: Turn) -> Stepped | Stop:
+        g = loss.gradient(theta)
+        first_slope, radius = state.get("first slope", norm(g)), state.get("radius", turn.rate)
+        if norm(g) <= FLAT * first_slope:
+            return Stop.CONVERGED
+        value, curvature = loss.value(theta), state.get("curvature") or loss.curvature(theta)
+        p = best_move(g, curvature, radius)
+        promised = -float(g @ p + curvature.values @ (p @ curvature.directions) ** 2 / 2)
+        if not promised > 1e-15 * abs(value) or radius < 1e-12 * turn.rate:
+            return Stop.CONVERGED if norm(g) <= FLAT**0.5 * first_slope else Stop.STALLED
+
+        trial = theta + p
+        delivered = (value - loss.value(trial)) / promised
+        accepted = delivered > ACCEPTED
+        new_radius = radius
+        if not delivered >= POOR:
+            new_radius = norm(p) / 4
+        elif delivered > GOOD and norm(p) > 0.99 * radius:
+            new_radius = 2 * radius
+        after = trial if accepted else theta
+        state = {
+            "first slope": first_slope,
+            "radius": new_radius,
+            "curvature": None if accepted else curvature,
+        }
+        if not turn.explain:
+            return Stepped(after, state, radius, None)
+
+        explanation = Explanation(
+            theta,
+            after,
+            g,
+            1.0 if accepted else 0.0,
+            -p,
+            symbol="d",
+            workings=(
+                Working("d ← the model's best within the radius", -p),
+                Working("ρ ← real fall / promised fall", delivered),
+            ),
+            model=curvature.matrix if len(theta) <= MOST_DRAWN else None,
+            radius=radius,
+            rejected=None if accepted else trial,
+        )
+        return Stepped(after, state, radius, explanation)

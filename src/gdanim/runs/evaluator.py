@@ -1,0 +1,66 @@
+"""An Evaluator: a Problem as a Method sees it, with noise and clipping, and evaluations counted."""
+
+import numpy as np
+
+from gdanim.arrays import Array
+from gdanim.optimisers.method import Curvature
+from gdanim.problems.problem import Problem
+
+
+class Evaluator:
+    """The loss and gradient at one point are one evaluation, and a Hessian is one for each parameter."""
+
+    def __init__(
+        self, problem: Problem, clip: float | None = None, noise: float = 0.0, seed: int = 0
+    ) -> None:
+        self.problem, self.count = problem, 0
+        self.unclipped: Array | None = None  # the latest gradient, if it was shortened
+        self._clip, self._noise = clip, noise
+        self._random = np.random.RandomState(seed) if noise else None
+        self._rows: Array | None = None
+        self._point: Array | None = None
+        self._value: float | None = None
+        self._gradient: Array | None = None
+
+    def use(self, rows: Array | None) -> None:
+        """For the next step. What is known of the last point still holds if the rows are the same."""
+        if rows is not None or self._noise:
+            self._rows, self._point = rows, None
+
+    def _visit(self, theta: Array) -> None:
+        if theta is not self._point:
+            self._point, self._value, self._gradient = theta, None, None
+            self.count += 1
+
+    def value(self, theta: Array) -> float:
+        self._visit(theta)
+        if self._value is None:
+            self._value = self.problem.value(theta, self._rows)
+        return self._value
+
+    def gradient(self, theta: Array) -> Array:
+        self._visit(theta)
+        if self._gradient is None:
+            gradient = self.problem.gradient(theta, self._rows)
+            if self._random:
+                gradient = gradient + self._noise * self._random.randn(len(gradient))
+            self._gradient = self._clipped(gradient, self._clip) if self._clip else gradient
+        return self._gradient
+
+    def _clipped(self, gradient: Array, most: float) -> Array:
+        """As torch.nn.utils.clip_grad_norm_."""
+        share = most / (self.problem.unit * np.linalg.norm(gradient) + 1e-6)
+        self.unclipped = gradient if share < 1 else None
+        return gradient * share if share < 1 else gradient
+
+    def curvature(self, theta: Array) -> Curvature:
+        self.count += len(theta)
+        return self.problem.curvature(theta)
+
+    @property
+    def l1(self) -> Array:
+        return self.problem.l1_penalties
+
+    @property
+    def uncounted(self) -> "Evaluator":
+        return Evaluator(self.problem)

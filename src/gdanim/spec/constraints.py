@@ -1,0 +1,61 @@
+"""The sets to which --constraint keeps a path, each with its projection."""
+
+import math
+from dataclasses import dataclass
+
+Point = tuple[float, float]
+
+NUMBERS = {"ball": 1, "diamond": 1, "box": 4, "halfplane": 3}
+
+
+def _ball(x: float, y: float, radius: float) -> Point:
+    shrink = radius / max(radius, math.hypot(x, y))
+    return x * shrink, y * shrink
+
+
+def _diamond(x: float, y: float, radius: float) -> Point:
+    """Both coordinates move towards zero by one amount, and the smaller may get there: hence the corners."""
+    by = max(0, (abs(x) + abs(y) - radius) / 2, max(abs(x), abs(y)) - radius)
+    return math.copysign(max(0, abs(x) - by), x), math.copysign(max(0, abs(y) - by), y)
+
+
+def _box(x: float, y: float, x0: float, x1: float, y0: float, y1: float) -> Point:
+    return min(max(x, x0), x1), min(max(y, y0), y1)
+
+
+def _halfplane(x: float, y: float, a: float, b: float, c: float) -> Point:
+    excess = max(0, a * x + b * y - c) / (a * a + b * b)
+    return x - excess * a, y - excess * b
+
+
+@dataclass(frozen=True)
+class Constraint:
+    shape: str
+    numbers: tuple[float, ...]
+
+    def __post_init__(self) -> None:
+        numbers = self.numbers
+        if len(numbers) != NUMBERS.get(self.shape):
+            raise ValueError
+        if self.shape == "box":
+            empty = numbers[0] >= numbers[1] or numbers[2] >= numbers[3]
+        elif self.shape == "halfplane":
+            empty = math.hypot(*numbers[:2]) < 1e-100
+        else:
+            empty = numbers[0] <= 0
+        if empty:
+            raise ValueError
+
+    def project(self, x: float, y: float) -> Point:
+        """The nearest point of the set."""
+        match self.shape:
+            case "ball":
+                return _ball(x, y, *self.numbers)
+            case "diamond":
+                return _diamond(x, y, *self.numbers)
+            case "box":
+                return _box(x, y, *self.numbers)
+        return _halfplane(x, y, *self.numbers)
+
+    def __str__(self) -> str:
+        return f"{self.shape}:{','.join(f'{number:.10g}' for number in self.numbers)}"
