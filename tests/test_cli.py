@@ -40,6 +40,15 @@ def test_help_is_grouped_and_fits_the_optimiser():
     assert "--beta1" not in text and "--beta1" in cli("render", "adam", "--help").stdout
 
 
+def test_render_leads_the_help_and_groups_its_optimisers():
+    commands = cli("--help").stdout.partition("Commands")[2]
+    assert commands.index("render") < commands.index("compare") < commands.index("batch")
+    text = cli("render", "--help").stdout
+    assert (
+        text.index("Adaptive rates") < text.index("adagrad") < text.index("Curvature") < text.index("newton")
+    )
+
+
 def test_completion():
     words = {"_GDANIM_COMPLETE": "complete_bash", "COMP_WORDS": "gdanim render sgd --shu", "COMP_CWORD": "3"}
     assert cli(env=words).stdout.split() == ["--shuffle"]
@@ -74,9 +83,12 @@ def test_list():
     assert all(
         word in text for word in ("adadelta", "spiral", "himmelblau", "0.1x^2 + 2y^2", "--beta2 0.999")
     )
+    rates = text.partition("Default rates")[2]
+    assert "--line-search wolfe" in text and "fista" in rates and "bfgs" not in rates
 
 
 REFUSED = {
+    "render adm": "Did you mean adam? Choose from gd, sgd,",
     "render sgd --lr -1": "--lr must be a number above 0",
     "render sgd --lr nan": "--lr must be",
     "render sgd --fps 0": "--fps must be",

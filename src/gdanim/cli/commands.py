@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from gdanim.cli import terminal
 from gdanim.cli.options import spellings, with_options
@@ -14,11 +15,25 @@ from gdanim.errors import GdanimError
 from gdanim.optimisers import OPTIMISERS, Optimiser
 from gdanim.phrases import counted
 from gdanim.spec.commands import COMMANDS, Command
-from gdanim.spec.job import make_job
+from gdanim.spec.job import make_job, parse_run
 from gdanim.spec.settings import Setting, settings_of
 from gdanim.version import __version__
 
 EXAMPLES = ("render sgd --out sgd.mp4", "compare gd sgd msgd", "ridge --out ridge.gif")
+
+
+class _Commands(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        """Typer would put `render` last, as it is a group."""
+        names = super().list_commands(ctx)
+        return [name for name in dict.fromkeys([*COMMANDS, *names]) if name in names]
+
+
+class _Optimisers(TyperGroup):
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args[0] not in OPTIMISERS and not args[0].startswith("-") and not ctx.resilient_parsing:
+            parse_run(args[0].partition(":")[0])  # refuses an unknown name with the choices
+        return super().resolve_command(ctx, args)
 
 
 def _examples(lines: Sequence[str], optimiser: str = "sgd") -> str:
@@ -117,18 +132,26 @@ def _needed(settings: dict[str, Setting], words: Collection[str] | None) -> dict
 
 def build_app(words: Collection[str] | None = None) -> typer.Typer:
     """Given the command line's `words`, only what they use is built: all of it would slow every start."""
-    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+    app = typer.Typer(cls=_Commands, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback(epilog=_examples(EXAMPLES), context_settings={"help_option_names": ["-h", "--help"]})(_root)
 
     def add(group: typer.Typer, command: Command, optimiser: Optimiser | None = None) -> None:
         name, help_ = (optimiser.name, f"{optimiser.title}.") if optimiser else (command.name, command.help)
         settings = _needed(settings_of(command.name), words) if words is None or name in words else {}
-        register = group.command(name, help=help_, epilog=_examples(command.examples, name))
+        family = optimiser.family.value if optimiser else None
+        register = group.command(
+            name, help=help_, epilog=_examples(command.examples, name), rich_help_panel=family
+        )
         register(with_options(_callback(command, optimiser), settings, optimiser))
 
     for command in COMMANDS.values():
         if command.takes == "an optimiser":
-            group = typer.Typer(no_args_is_help=True, help=command.help)
+            group = typer.Typer(
+                cls=_Optimisers,
+                no_args_is_help=True,
+                help=command.help,
+                subcommand_metavar="OPTIMISER [OPTIONS]",
+            )
             for optimiser in OPTIMISERS.values():
                 add(group, command, optimiser)
             app.add_typer(group, name=command.name, epilog=_examples(command.examples))

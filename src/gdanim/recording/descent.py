@@ -70,13 +70,15 @@ class RecordedRun:
     verdict: str = ""  # either of those in words, with advice
     epochs: Array | None = None
     rates: Array | None = None  # where they vary
+    curves: Mapping[str, Array] = field(default_factory=dict)  # what --panels asks for besides the figures
+    minimum: float | None = None  # from which the gap is measured
     evaluations: Array | None = None  # so far, where they differ from the steps
     stop_reason: str = ""  # why it stopped early, if nothing went wrong: "converged at step 6"
     named: bool = False  # the user chose the label, so the picture should use it
     found: Found | None = None
     batches: Mapping[int, Array] = field(default_factory=dict)  # the rows used, by step
     explanations: Mapping[int, Explanation] = field(default_factory=dict)  # by step
-    noisy: bool = False  # a step sees only some of the rows
+    noisy: bool = False  # a step sees only some of the rows, or a gradient with noise added
 
     @property
     def diverged(self) -> bool:
@@ -134,6 +136,9 @@ class RecordedRun:
 
     def has_met_fate(self, moment: Moment) -> bool:
         return self.fate is not None and self.step(moment) >= min(self.fate.step, int(self.steps[-1]))
+
+    def has_stopped(self, moment: Moment) -> bool:
+        return bool(self.stop_reason) and moment.tick >= self.times[-1]
 
     def has_stopped_short(self, moment: Moment) -> bool:
         return self.stopped_short and moment.tick >= self.times[-1]

@@ -1,7 +1,7 @@
 """A Job's runs, trained and put on one clock. One run is a comparison of one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from gdanim.arrays import Array
@@ -14,6 +14,7 @@ from gdanim.progress import Progress, no_progress
 from gdanim.recording.descent import Recording
 from gdanim.runs.defaults import plan_training, share_boldness, share_budget, share_length
 from gdanim.runs.descent import Training
+from gdanim.runs.measures import Measures
 from gdanim.runs.recorder import record
 from gdanim.runs.result import Line
 from gdanim.runs.run import Run, train_run
@@ -32,6 +33,10 @@ class Comparison:
     clock: str = "steps"
     dataset: Dataset | None = None
     named: bool = True  # whether the table says which run a row belongs to
+    measures: Measures = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "measures", Measures(self.runs, self.spec))  # now, as it may refuse a panel
 
     @property
     def last_time(self) -> int:
@@ -45,13 +50,13 @@ class Comparison:
         return run_lines(self.runs)
 
     def table(self, progress: Progress = no_progress) -> dict[str, Array]:
-        return table_of(self.runs, self.named, progress)
+        return table_of(self.runs, self.named, self.measures, progress)
 
     def table_notes(self) -> list[Line]:
-        return table_notes(self.runs)
+        return table_notes(self.runs, self.measures)
 
     def recording(self) -> Recording:
-        return record(self.runs, self.spec, self.clock, self.dataset)
+        return record(self.runs, self.spec, self.clock, self.dataset, self.measures)
 
 
 def _steps_at(times: Sequence[int | None], training: Training | None, clock: str) -> list[int]:

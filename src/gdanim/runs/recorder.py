@@ -12,6 +12,8 @@ from gdanim.dataset import Dataset
 from gdanim.optimisers import OPTIMISERS
 from gdanim.recording.descent import Look, RecordedRun, Recording, Subject
 from gdanim.recording.plane import Plane
+from gdanim.runs.descent import Training
+from gdanim.runs.measures import Measures
 from gdanim.runs.run import Run
 from gdanim.spec.settings import Spec
 
@@ -53,28 +55,39 @@ def _looks(runs: Sequence[Run]) -> dict[str, Look]:
     return {name: Look(owner.colours, owner.marker) for name, owner in owners.items()}
 
 
+def _step_settings(training: Training) -> dict[str, Any]:
+    """What sets the size of a step. A rate that plays no part is left out."""
+    if training.optimiser.name == "trust":
+        return {"radius": training.lr}
+    if training.searches:
+        search = training.hyper["line_search"]
+        has_trial = search == "armijo" and training.lr != 1
+        return {"line_search": search} | ({"first_trial": training.lr} if has_trial else {})
+    full_newton_step = training.optimiser.needs_hessian and training.lr == 1
+    return {} if full_newton_step else {"lr": training.lr}
+
+
 def _settings(run: Run) -> dict[str, Any]:
     training = run.training
     if training is None:
         return {}
-    settings: dict[str, Any] = dict(training.hyper)
-    if not training.finds_own_rate:
-        settings.pop("line_search", None)
-    if not training.finds_own_rate or (training.lr != 1 and "line_search" in settings):
-        settings = {"lr": training.lr} | settings
+    settings = _step_settings(training)
+    settings |= {name: value for name, value in training.hyper.items() if name != "line_search"}
     if training.rows:
         settings["batch_size"] = training.batch_size
         if training.batch_size < training.rows:
             settings["shuffle"] = training.shuffle
     if not training.rows or (len(run.thetas[0]) <= 3 and run.thetas[0].any()):
         settings["start"] = tuple(run.thetas[0, :2].tolist())
-    for name in ("schedule", "warmup", "clip", "noise", "constraint", "seed"):
-        settings[name] = getattr(training, name)
+    if training.optimiser.follows_gradient and not training.searches:
+        for name in ("schedule", "warmup", "clip", "noise", "constraint"):
+            settings[name] = getattr(training, name)
+    settings["seed"] = training.seed
     return settings
 
 
 def _recorded(
-    run: Run, shown: Array, clock: str, subject: Subject, look: Look, rows: int | None
+    run: Run, shown: Array, clock: str, subject: Subject, look: Look, rows: int | None, measures: Measures
 ) -> RecordedRun:
     training, steps, thetas = run.training, run.steps[shown], run.thetas[shown]
     parameters = run.problem.parameters(thetas)
@@ -83,8 +96,9 @@ def _recorded(
     epochs = rates = None
     if training and training.rows:
         epochs = training.samples_after(steps) / training.rows
-    if training and (training.schedule != "constant" or training.warmup or training.searches):
-        rates = run.rates_at(np.maximum(steps, min(1, steps[-1])))
+    if training and (training.schedule != "constant" or training.warmup or training.searches) and steps[-1]:
+        rates = run.rates_at(np.maximum(steps, 1))
+    figures = run.problem.figures(thetas, rows)
     evaluations = run.evaluations_at(steps)
     return RecordedRun(
         label=run.label,
@@ -97,7 +111,7 @@ def _recorded(
         steps=steps,
         times=run.times(clock)[shown],
         thetas=thetas,
-        figures=run.problem.figures(thetas, rows),
+        figures=figures,
         parameters=parameters,
         calm=int(shown.searchsorted(run.calm_count)),
         in_bulk=np.flatnonzero(np.isin(shown, run.in_bulk)),
@@ -106,22 +120,26 @@ def _recorded(
         verdict=run.verdict,
         epochs=epochs,
         rates=rates,
+        curves=measures.curves(run, shown, figures["loss"], rows),
+        minimum=measures.minimum(run),
         evaluations=evaluations if (evaluations != steps).any() else None,
         stop_reason=run.stop_reason,
         named=run.named,
         found=rare_class_found(run.problem, thetas),
         batches=run.batches,
         explanations=run.explanations,
-        noisy=training is not None and training.batch_size < training.rows,
+        noisy=training is not None and (training.batch_size < training.rows or training.noise > 0),
     )
 
 
-def record(runs: Sequence[Run], spec: Spec, clock: str, dataset: Dataset | None) -> Recording:
+def record(
+    runs: Sequence[Run], spec: Spec, clock: str, dataset: Dataset | None, measures: Measures
+) -> Recording:
     on_show = _on_show(runs, clock, spec.at)
     rows, looks = _sampled_rows(runs, on_show), _looks(runs)
     subjects = {problem: subject_of(problem) for problem in dict.fromkeys(run.problem for run in runs)}
     recorded = tuple(
-        _recorded(run, shown, clock, subjects[run.problem], looks[_name(run)], rows)
+        _recorded(run, shown, clock, subjects[run.problem], looks[_name(run)], rows, measures)
         for run, shown in zip(runs, on_show, strict=True)
     )
 

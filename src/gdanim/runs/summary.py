@@ -4,10 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
+import numpy as np
+
+from gdanim.arrays import Array
 from gdanim.dataset import Dataset
 from gdanim.phrases import counted, listing, point
 from gdanim.runs.result import Line
 from gdanim.runs.run import Run
+
+DUST = 1e-10  # of a path's reach
 
 
 def data_lines(dataset: Dataset) -> list[Line]:
@@ -25,10 +30,20 @@ def data_lines(dataset: Dataset) -> list[Line]:
     ]
 
 
+def _end_without_dust(run: Run) -> Array:
+    """On a surface, a coordinate within rounding error of 0 is 0, unless that would change the loss."""
+    end = run.thetas[-1]
+    if run.problem.rows:
+        return end
+    swept = np.where(np.abs(end) < DUST * np.abs(run.thetas[run.in_bulk]).max(), 0, end)
+    first, last, at_swept = run.problem.losses(np.array([run.thetas[0], end, swept]))
+    return swept if abs(at_swept - last) <= DUST * abs(first - last) else end
+
+
 def _ending(run: Run) -> str:
     if run.fate:
         return run.verdict
-    figures = run.problem.describe(run.thetas[-1])
+    figures = run.problem.describe(_end_without_dust(run))
     return "; ".join(filter(None, [figures, run.stop_reason, run.verdict]))
 
 

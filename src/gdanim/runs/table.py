@@ -7,18 +7,19 @@ import numpy as np
 
 from gdanim.arrays import Array, evenly_spaced
 from gdanim.progress import Progress
+from gdanim.runs.measures import Measures
 from gdanim.runs.result import Line
 from gdanim.runs.run import KEPT_STEPS, Run
 
 TABLE_WORK = 5e9  # rough nanoseconds of scoring
 
 
-def _most_steps(runs: Sequence[Run]) -> int:
-    affordable = TABLE_WORK / sum(run.problem.cost for run in runs)
+def _most_steps(runs: Sequence[Run], measures: Measures) -> int:
+    affordable = TABLE_WORK / sum(run.problem.cost + measures.cost(run.problem) for run in runs)
     return int(np.clip(float(f"{affordable:.1g}"), 1, KEPT_STEPS))
 
 
-def _columns(run: Run, most: int, progress: Progress) -> dict[str, Array]:
+def _columns(run: Run, most: int, measures: Measures, progress: Progress) -> dict[str, Array]:
     problem, steps = run.problem, evenly_spaced(run.steps[-1], KEPT_STEPS)
     steps = steps[evenly_spaced(len(steps) - 1, most)]
     thetas, at_once = run.thetas_at(steps), int(np.clip(1e9 / problem.cost, 2, 250))
@@ -26,7 +27,9 @@ def _columns(run: Run, most: int, progress: Progress) -> dict[str, Array]:
     for done in range(0, len(steps), at_once):
         progress("Scoring", done, len(steps))
         some = np.array(list(islice(thetas, at_once)))
-        parts.append(problem.figures(some) | problem.parameters(some))
+        figures = problem.figures(some)
+        asked = measures.at(run, steps[done : done + at_once], some, figures["loss"])
+        parts.append(figures | problem.parameters(some) | asked)
     measured = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     columns = {"step": steps, "loss": measured.pop("loss")}
     if run.training and problem.rows:
@@ -35,9 +38,9 @@ def _columns(run: Run, most: int, progress: Progress) -> dict[str, Array]:
     return columns | measured
 
 
-def table_of(runs: Sequence[Run], named: bool, progress: Progress) -> dict[str, Array]:
+def table_of(runs: Sequence[Run], named: bool, measures: Measures, progress: Progress) -> dict[str, Array]:
     """One run above the other. A column that a run lacks is left empty."""
-    parts = [_columns(run, _most_steps(runs), progress) for run in runs]
+    parts = [_columns(run, _most_steps(runs, measures), measures, progress) for run in runs]
     lengths = [len(part["step"]) for part in parts]
     widest_first = sorted(parts, key=len, reverse=True)
     table = {}
@@ -48,11 +51,13 @@ def table_of(runs: Sequence[Run], named: bool, progress: Progress) -> dict[str, 
         table[name] = np.concatenate(pieces)
     if named:
         table["run"] = np.repeat([run.name for run in runs], lengths)
+    for name in measures.columns:  # last, so that asking for one moves no other
+        table[name] = table.pop(name)
     return table
 
 
-def table_notes(runs: Sequence[Run]) -> list[Line]:
-    most = _most_steps(runs)
+def table_notes(runs: Sequence[Run], measures: Measures) -> list[Line]:
+    most = _most_steps(runs, measures)
     if all(min(run.steps[-1], KEPT_STEPS) <= most for run in runs):
         return []
     return [

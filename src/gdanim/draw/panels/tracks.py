@@ -55,7 +55,9 @@ def _endings(recording: Recording) -> list[str]:
 def make_tracks(recording: Recording, theme: Theme, short_names: Mapping[str, str]) -> list[Track]:
     runs = list(zip(recording.runs, _endings(recording), strict=True))
     wishes = {(run.label, ending): run.look for run, ending in runs}
-    colours = dict(zip(wishes, choose_colours(list(wishes.values()), theme), strict=True))
+    failed = {(run.label, ending) for run, ending in runs if run.fate}
+    never_red = [place for place, key in enumerate(wishes) if failed and key not in failed]
+    colours = dict(zip(wishes, choose_colours(list(wishes.values()), theme, never_red), strict=True))
     markers = dict(zip(wishes, choose_markers(list(wishes.values())), strict=True))
     return [
         Track(

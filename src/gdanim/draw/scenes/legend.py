@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from gdanim.arrays import Array
 from gdanim.draw.kit.digits import readings
 from gdanim.draw.kit.page import BODY, SMALL, Page, Seek
 from gdanim.draw.panels.tracks import Track
@@ -23,15 +24,39 @@ def _readings(tracks: Sequence[Track], figure: str) -> dict[Track, list[str]]:
     return {track: [next(texts) for _ in track.steps] for track in tracks}
 
 
+def _evaluations(track: Track) -> Array:
+    return track.steps if track.evaluations is None else track.evaluations
+
+
 class _Entry:
     """The changing text of the tracks of one colour. With several, the range of their losses."""
 
     def __init__(
-        self, starts: list[Track], figures: Mapping[str, Mapping[Track, list[str]]], count_steps: bool
+        self,
+        starts: list[Track],
+        figures: Mapping[str, Mapping[Track, list[str]]],
+        count_steps: bool,
+        evaluation_digits: int,
+        most_characters: float,
     ) -> None:
-        self.starts, self.figures = starts, figures
+        self.starts, self.figures, self.most_characters = starts, figures, most_characters
         self.digits = len(str(starts[0].steps[-1])) if count_steps else 0
+        self.evaluation_digits = evaluation_digits if len(starts) == 1 else 0
         self.longest = max(len(self.text(track.moment_of(at))[0]) for track in starts for at in (0, -1))
+
+    def _with_cost_and_stop(self, text: str, moment: Moment) -> str:
+        """As far as there is room. Why a run has stopped matters most."""
+        first, cost, stop = self.starts[0], "", ""
+        if self.evaluation_digits:
+            cost = f"{_evaluations(first)[first.index(moment)]:{self.evaluation_digits}} evaluations"
+        stopped = sum(track.has_stopped(moment) for track in self.starts)
+        if stopped:
+            stop = first.stop_reason if len(self.starts) == 1 else f"{stopped} of {len(self.starts)} stopped"
+        for parts in ((text, cost, stop), (text, stop), (stop or text,)):
+            whole = "  ".join(filter(None, parts))
+            if len(whole) <= self.most_characters:
+                return whole
+        return text
 
     def _reading(self, figure: str, moment: Moment) -> str:
         positions = [(track, track.index(moment)) for track in self.starts]
@@ -51,7 +76,7 @@ class _Entry:
             parts.append(f"step {self.starts[0].step(moment):{self.digits}}")
         if any(track.has_stopped_short(moment) for track in self.starts):
             return "  ".join([*parts, "not converged"]), True
-        return "  ".join(parts), False
+        return self._with_cost_and_stop("  ".join(parts), moment), False
 
 
 def _label(starts: Sequence[Track], names: Mapping[str, str]) -> str:
@@ -77,10 +102,15 @@ def add_legend(page: Page, tracks: Sequence[Track], names: Mapping[str, str], co
     by_colour: dict[str, list[Track]] = {}
     for track in tracks:
         by_colour.setdefault(track.colour, []).append(track)
-    entries = [_Entry(starts, figures, count_steps) for starts in by_colour.values()]
-    labels = [_label(entry.starts, names) for entry in entries]
     room, gap = page.free.width, 26
-    size = BODY if len(entries) <= 2 and len(figures) == 1 and not page.compact else SMALL
+    digits = 0
+    if any(track.evaluations is not None for track in tracks):
+        digits = len(str(max(_evaluations(track)[-1] for track in tracks)))
+    most_characters = 0.72 * room / page.advance(SMALL)
+    entries = [_Entry(starts, figures, count_steps, digits, most_characters) for starts in by_colour.values()]
+    labels = [_label(entry.starts, names) for entry in entries]
+    brief = len(figures) == 1 and not digits and not any(track.stop_reason for track in tracks)
+    size = BODY if len(entries) <= 2 and brief and not page.compact else SMALL
     label_widths = [page.measure(label, size) + 34 for label in labels]
     text_widths = [entry.longest * page.advance(size) for entry in entries]
     for rows in range(1, len(entries) + 1):

@@ -44,6 +44,8 @@ def _figure_fields(track: Track, rows: int) -> list[Field]:
 
 def add_run_readout(page: Page, track: Track, rows: int) -> list[Seek]:
     fields: list[Field] = [("step", padded([f"{step}/{track.length}" for step in track.steps]))]
+    if track.evaluations is not None:
+        fields.append(("evaluations", padded([str(count) for count in track.evaluations])))
     if track.epochs is not None:
         fields.append(("epoch", readings(track.epochs, digits=3 if track.noisy else 2)))
     if track.rates is not None:
@@ -57,6 +59,11 @@ def add_run_readout(page: Page, track: Track, rows: int) -> list[Seek]:
     def verdict(moment: Moment) -> list[str]:
         return [track.verdict if track.has_met_fate(moment) or track.has_stopped_short(moment) else ""]
 
+    def stop_reason(moment: Moment) -> list[str]:
+        return [track.stop_reason if track.has_stopped(moment) else ""]
+
     if track.verdict:
         seeks.append(add_lines(page, [page.theme.alert], len(track.verdict), verdict))
+    elif track.stop_reason:
+        seeks.append(add_lines(page, [page.theme.ink], len(track.stop_reason), stop_reason))
     return seeks

@@ -7,6 +7,7 @@ from typing import Any
 from gdanim.draw.kit.digits import signed
 from gdanim.phrases import counted, point
 from gdanim.recording.descent import RecordedRun, Recording, Subject
+from gdanim.spec.constraints import Constraint
 from gdanim.spec.settings import SETTINGS, typed
 
 # How each setting is put. A legend has less room than the subtitle.
@@ -18,8 +19,26 @@ PHRASES = {
     "beta1": "β₁ {:g}",
     "beta2": "β₂ {:g}",
     "schedule": "{} schedule",
+    "radius": "first radius {:g}",
+    "first_trial": "first trial {:g}",
+    "clip": "gradient clipped at {:g}",
+    "noise": "gradient noise σ = {:g}",
+    "warmup": "{}-step warm-up",
 }
-BRIEF_PHRASES = PHRASES | {"lr": "lr {:g}", "momentum": "β {:g}"}
+BRIEF_PHRASES = PHRASES | {
+    "lr": "lr {:g}",
+    "momentum": "β {:g}",
+    "clip": "clipped at {:g}",
+    "noise": "noise {:g}",
+}
+WHEN_OFF = {
+    "l1": "no L1",
+    "l2": "no L2",
+    "clip": "no clipping",
+    "noise": "no noise",
+    "warmup": "no warm-up",
+    "constraint": "unconstrained",
+}
 # What runs of one optimiser are compared for. The rate comes last, as it often just follows from the rest.
 TOPICS = {
     "scale": "with and without scaling",
@@ -28,22 +47,62 @@ TOPICS = {
     "l2": "the effect of L2",
     "l1": "the effect of L1",
     "batch_size": "batch sizes compared",
+    "line_search": "line searches compared",
+    "clip": "the effect of clipping",
+    "constraint": "the effect of a constraint",
     "schedule": "schedules compared",
+    "warmup": "the effect of warm-up",
+    "noise": "the effect of noise",
     "momentum": "how much is enough",
     "start": "starts compared",
     "lr": "learning rates compared",
+    "radius": "first radii compared",
 }
-SEARCHES = {"none": "no search", "exact": "exact search", "armijo": "backtracking", "wolfe": "Wolfe search"}
+SEARCHES = {"exact": "exact {}search", "armijo": "backtracking", "wolfe": "Wolfe {}search"}
+# In the subtitle these would be read as true of every run, so they go there only if they are.
+OF_ALL_OR_EACH = {
+    "lr",
+    "radius",
+    "first_trial",
+    "line_search",
+    "schedule",
+    "warmup",
+    "clip",
+    "noise",
+    "constraint",
+}
 NEVER_IN_SUBTITLE = ("model", "scale", "seed", "shuffle")
 
 
-def _phrase(name: str, value: Any, rows: int, brief: bool) -> str:
+def _weighted(factor: float, variable: str) -> str:
+    return {1: variable, -1: f"-{variable}"}.get(factor, f"{factor:g}{variable}")
+
+
+def _region(constraint: Constraint, variables: Sequence[str]) -> str:
+    x, y = variables
+    match constraint.shape, constraint.numbers:
+        case "ball", (radius,):
+            return f"within a ball of radius {radius:g}"
+        case "diamond", (radius,):
+            return f"subject to |{x}| + |{y}| ≤ {radius:g}"
+        case "box", (x0, x1, y0, y1):
+            return signed(f"within [{x0:g}, {x1:g}] × [{y0:g}, {y1:g}]")
+    a, b, c = constraint.numbers
+    terms = " + ".join(_weighted(factor, name) for factor, name in ((a, x), (b, y)) if factor)
+    return signed(f"subject to {terms.replace('+ -', '- ')} ≤ {c:g}")
+
+
+def _phrase(name: str, value: Any, rows: int, brief: bool, variables: Sequence[str] = ()) -> str:
     if name == "scale":
         return "standardised" if value else "unscaled"
-    if name in ("l1", "l2") and not value:
-        return f"no {name.upper()}"
+    if name in WHEN_OFF and not value:
+        return WHEN_OFF[name]
     if name == "line_search":
-        return SEARCHES[value]
+        return SEARCHES[value].format("" if brief else "line ")
+    if name == "constraint":
+        return _region(value, variables)
+    if name == "schedule" and value == "constant":
+        return "constant rate"
     if name == "start":
         return "from " + signed(point(value))
     if name == "batch_size":
@@ -60,13 +119,21 @@ def _settings_by_label(runs: Sequence[RecordedRun]) -> dict[str, dict[str, Any]]
     return settings
 
 
+def _is_usual(name: str, value: Any) -> bool:
+    return name in SETTINGS and bool(value == SETTINGS[name].default)
+
+
 def _shared(settings: dict[str, dict[str, Any]]) -> dict[str, Any]:
     """The settings that are alike in all the runs that have them."""
     values: dict[str, set[Any]] = {}
     for own in settings.values():
         for name, value in own.items():
             values.setdefault(name, set()).add(value)
-    return {name: seen.pop() for name, seen in values.items() if len(seen) == 1}
+    shared = {name: seen.pop() for name, seen in values.items() if len(seen) == 1}
+    for name in OF_ALL_OR_EACH & shared.keys():
+        if not _is_usual(name, shared[name]) and not all(name in own for own in settings.values()):
+            del shared[name]
+    return shared
 
 
 def _rows(recording: Recording) -> int:
@@ -75,11 +142,14 @@ def _rows(recording: Recording) -> int:
 
 def title(recording: Recording) -> str:
     names = list(dict.fromkeys(run.name for run in recording.runs))
+    if recording.runs[0].named and len({run.label for run in recording.runs}) == 1:
+        return recording.runs[0].label
     if len(names) == 1:
         settings = _settings_by_label(recording.runs)
         varying = {name for own in settings.values() for name in own} - set(_shared(settings))
         topic = next((topic for name, topic in TOPICS.items() if name in varying), None)
         return f"{recording.runs[0].title}: {topic}" if topic else recording.runs[0].title
+    names = list(dict.fromkeys(run.label if run.named else run.name for run in recording.runs))
     if len(names) > 3:
         return f"{len(names)} optimisers compared"
     return " vs ".join(names)
@@ -94,8 +164,8 @@ def subtitle(recording: Recording) -> list[str]:
         shared.pop("start", None)
         parts.append(counted(starts, "start"))
     for name, value in shared.items():
-        if name not in NEVER_IN_SUBTITLE and value != SETTINGS[name].default:
-            parts.append(_phrase(name, value, _rows(recording), brief=False))
+        if name not in NEVER_IN_SUBTITLE and not _is_usual(name, value):
+            parts.append(_phrase(name, value, _rows(recording), False, runs[0].subject.variables))
     if shared.get("scale"):
         parts.append("standardised")
     if recording.sampled_rows:
@@ -108,9 +178,11 @@ def subtitle(recording: Recording) -> list[str]:
 def _differences(recording: Recording, among: Sequence[RecordedRun]) -> dict[str, list[str]]:
     """By label, the phrases that tell these runs apart."""
     settings, runs = _settings_by_label(among), {run.label: run for run in among}
-    shared, rows = _shared(settings), _rows(recording)
+    shared, rows, variables = _shared(settings), _rows(recording), among[0].subject.variables
     phrases = {
-        label: [_phrase(name, value, rows, brief=True) for name, value in own.items() if name not in shared]
+        label: [
+            _phrase(name, value, rows, True, variables) for name, value in own.items() if name not in shared
+        ]
         for label, own in settings.items()
     }
     if len({(runs[label].name, *own) for label, own in phrases.items()}) < len(phrases):
@@ -125,10 +197,14 @@ def _distinct(names: dict[str, str]) -> dict[str, str]:
 def legend_names(recording: Recording) -> dict[str, str]:
     """By label. No two are alike."""
     phrases = _differences(recording, recording.runs)
+    shared = _shared(_settings_by_label(recording.runs))
     names = {}
     for run in recording.runs:
         own = ", ".join(phrases[run.label])
         names[run.label] = f"{run.name} ({own})" if own else run.name
+        if run.named:  # its label stands for its settings, but clipping is never left unsaid
+            clip = run.settings.get("clip") if "clip" not in shared else None
+            names[run.label] = f"{run.label} ({BRIEF_PHRASES['clip'].format(clip)})" if clip else run.label
     return _distinct(names)
 
 
@@ -143,7 +219,7 @@ def short_names(recording: Recording) -> dict[str, str]:
                 names[label] = " ".join([optimiser, *phrases])
             else:
                 names[label] = ", ".join(phrases)
-    return _distinct(names)
+    return _distinct(names | {run.label: run.label for run in recording.runs if run.named})
 
 
 def subject_names(subjects: Sequence[Subject]) -> list[str]:

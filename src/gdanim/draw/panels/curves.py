@@ -1,0 +1,144 @@
+"""What the panels of curves share: one figure of each run, against the clock."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gdanim.arrays import Array
+from gdanim.draw.kit.marks import NOWHERE, Dot, Dots, Stroke, joined, line_swatch
+from gdanim.draw.kit.page import Box, Page, Seek
+from gdanim.draw.kit.plot import Key, Plot
+from gdanim.draw.kit.theme import Theme
+from gdanim.draw.kit.trails import Trail
+from gdanim.draw.panels.clock_axis import ClockAxis
+from gdanim.draw.panels.names import add_names
+from gdanim.draw.panels.paths import WIDTH, add_divergence, add_heads, add_trails, beaded, divergence_dot
+from gdanim.draw.panels.scale import DECADES, Scale
+from gdanim.draw.panels.tracks import Track, View
+from gdanim.moment import Moment
+
+GROWTH = 4  # times the starting value: room to see a diverging run go
+
+Figure = Callable[[Track], Array]  # a value for each step
+
+
+@dataclass(frozen=True)
+class Curve:
+    title: str
+    values: Figure
+    kind: str = "auto"  # of scale, as --loss-scale has it
+    decades: int = DECADES  # the most that a log scale spans
+    least: float = 0.0  # anything smaller is rounding error
+    tests: Figure | None = None  # the same on the rows held out
+    marks_best_test: bool = False
+    shows_divergence: bool = True  # otherwise it stays within bounds, whatever becomes of a run
+    floor_note: str = ""
+
+
+def _scale(curve: Curve, tracks: Sequence[Track]) -> Scale:
+    """Divergence sets the range only when there is nothing else to see."""
+    diverged = [track.diverged and curve.shows_divergence for track in tracks]
+    doomed = all(diverged)
+    columns = []
+    for track in tracks:
+        shown = track.in_bulk if curve.shows_divergence and not doomed else slice(None)
+        columns += [figure(track)[shown] for figure in (curve.values, curve.tests) if figure]
+    values = np.concatenate(columns)
+    values = values[np.isfinite(values)]
+    if not values.any():
+        return Scale.over(0, 0)
+    low, high = float(values.min()), float(values.max())
+    first = max(np.nan_to_num(curve.values(track)[0]) for track in tracks)
+    if doomed and first > 0:
+        high = min(high, first * 10.0**DECADES)
+    elif any(diverged):
+        high = max(high, low + GROWTH * (first - low))
+    if curve.kind == "log" and low < 0 < high:
+        low = values[values > 0].min() / 10
+    if curve.least:
+        low, high = max(low, curve.least), max(high, curve.least)
+    return Scale.over(low, high, curve.kind if high > 0 else "linear", curve.decades + (2 if doomed else 0))
+
+
+def _best_dot(theme: Theme) -> Dot:
+    return Dot("o", 15, theme.paper, theme.ink, 3)
+
+
+def _key(theme: Theme, curve: Curve, tracks: Sequence[Track], test_colour: str | None, roomy: bool) -> Key:
+    key = []
+    if curve.tests:
+        key.append((line_swatch(tracks[0].colour if test_colour else theme.ink), "training"))
+        key.append((line_swatch(test_colour) if test_colour else Dot("o", 7, theme.ink), "test"))
+    best = [track.steps[track.best_test] for track in tracks if track.best_test is not None]
+    if best and curve.marks_best_test:
+        key.append(
+            (_best_dot(theme), f"lowest, at step {best[0]:,}" if len(tracks) == 1 and roomy else "lowest")
+        )
+    if curve.shows_divergence and any(track.diverged for track in tracks):
+        key.append((divergence_dot(theme), "diverges"))
+    return key
+
+
+def _add_best_tests(plot: Plot, tests: dict[Track, Array]) -> list[Seek]:
+    """Each appears when its run gets there, with a line down to its step."""
+    marked = [
+        (track.times[track.best_test], points[track.best_test])
+        for track, points in tests.items()
+        if track.best_test is not None
+    ]
+    if not marked:
+        return []
+    drops = plot.page.move(Stroke(plot.space, plot.theme.ink, 1.6, dash=4))
+    rings = plot.page.move(Dots(plot.loose_space, _best_dot(plot.theme)))
+
+    def seek(moment: Moment) -> None:
+        passed = np.array([point for time, point in marked if moment.time >= time] or NOWHERE)
+        feet = np.column_stack([passed[:, 0], np.full(len(passed), plot.bounds[0, 1])])
+        rings.points, drops.points = passed, joined(np.stack([feet, passed], 1))
+
+    return [seek]
+
+
+def draw_curves(page: Page, cell: Box, view: View, curve: Curve) -> list[Seek]:
+    """Side-by-side panels share their axes, so the ranges come from all runs, unless these ones fail."""
+    theme, tracks = page.theme, view.tracks
+    scale = _scale(curve, tracks if all(track.fate for track in tracks) else view.all_tracks)
+    clock = ClockAxis.of(view)
+
+    def placed(figure: Figure) -> dict[Track, Array]:
+        return {
+            track: np.column_stack([clock.place(track.times), scale.place(figure(track))]) for track in tracks
+        }
+
+    paths, tests = placed(curve.values), placed(curve.tests) if curve.tests else {}
+    test_colour = theme.ink if len({track.colour for track in tracks}) == 1 else None
+    title = f"{curve.title}, {view.name}" if view.name else curve.title
+    if scale.logarithmic and cell.width > 330:
+        title += " (log scale)"
+    floored = any((curve.values(track) < scale.floor).any() for track in tracks)
+    plot = Plot(
+        page,
+        cell,
+        title,
+        np.column_stack([clock.bounds, [scale.low, scale.high]]),
+        clock.axis,
+        scale.axis,
+        key=_key(theme, curve, tracks, test_colour, roomy=cell.width > 450),
+        notes=[curve.floor_note] if floored else [],
+        grid=True,
+    )
+    # Where colour must tell the runs apart, a test curve is dotted instead.
+    test_trails = [
+        Trail(track.times, points, test_colour, WIDTH) if test_colour else beaded(plot, track, points)
+        for track, points in tests.items()
+    ]
+    seeks = [add_trails(plot, view, paths, beneath=test_trails, clock=clock.place)]
+    if curve.marks_best_test:
+        seeks += _add_best_tests(plot, tests)
+    seeks.append(add_heads(plot, paths, clock.place))
+    if curve.shows_divergence:
+        seeks += add_divergence(plot, paths)
+    if view.spec.panels and "landscape" not in view.spec.panels:  # which would name the runs
+        seeks += add_names(plot, view, lambda track, moment: track.glide(paths[track], moment))
+    return seeks

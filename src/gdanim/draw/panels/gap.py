@@ -1,0 +1,29 @@
+"""The loss above the minimum. On its log scale a steady rate is a straight line, and a faster one dives."""
+
+import numpy as np
+
+from gdanim.arrays import Array
+from gdanim.draw.kit.digits import signed
+from gdanim.draw.kit.page import Box, Page, Seek
+from gdanim.draw.panels.curves import Curve, draw_curves
+from gdanim.draw.panels.tracks import Track, View
+
+DECADES = 20  # above a minimum of 0, rounding error sets no limit
+ROUNDING = 2e-16
+
+
+def _gaps(track: Track) -> Array:
+    """A point that lies below the minimum, as one outside a constraint may, has no place here."""
+    gaps = track.curves["gap"]
+    dust = 1e-9 * (abs(track.minimum or 0) + abs(gaps[0]))
+    return np.where(gaps < -dust, np.nan, np.maximum(gaps, 0))
+
+
+def draw(page: Page, cell: Box, view: View) -> list[Seek]:
+    minima = {track.minimum or 0.0 for track in view.tracks}
+    title = "Loss − minimum"
+    if len(minima) == 1 and cell.width > 560 and not view.name:
+        title += signed(f" of {round(min(minima), 15):z.4g}")
+    least = ROUNDING * max(abs(track.minimum or 0) for track in view.all_tracks)
+    curve = Curve(title, _gaps, "log", DECADES, least, floor_note="smaller gaps rest on the floor")
+    return draw_curves(page, cell, view, curve)

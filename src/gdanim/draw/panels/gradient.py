@@ -1,0 +1,16 @@
+"""The norm of each run's gradient."""
+
+from gdanim.draw.kit.page import Box, Page, Seek
+from gdanim.draw.panels.curves import Curve, draw_curves
+from gdanim.draw.panels.tracks import View
+
+NORM = Curve(
+    "Gradient norm",
+    lambda track: track.curves["gradient_norm"],
+    decades=16,
+    floor_note="smaller norms rest on the floor",
+)
+
+
+def draw(page: Page, cell: Box, view: View) -> list[Seek]:
+    return draw_curves(page, cell, view, NORM)

@@ -1,0 +1,127 @@
+"""What is measured only when --panels asks for it: gap, gradient norm, rate and test accuracy."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+
+from gdanim.analysis.lowest import NEEDS, lowest_of_model, lowest_of_surface
+from gdanim.arrays import Array, front_loaded
+from gdanim.errors import UsageError
+from gdanim.problems.model_loss import ModelLoss
+from gdanim.problems.problem import Problem
+from gdanim.problems.scoring import Rows, mean_scores
+from gdanim.problems.surface import Surface
+from gdanim.runs.run import Run
+from gdanim.spec.constraints import Constraint
+from gdanim.spec.settings import Spec
+
+COLUMNS = {"gap": "gap", "gradient": "gradient_norm", "rate": "rate"}  # by panel
+PICTURE_WORK = 3e9  # rough nanoseconds
+
+
+class _Differenced(Surface):
+    """A user's Python function may not take the complex numbers that give a formula its gradient."""
+
+    def gradient(self, theta: Array, rows: Array | None = None) -> Array:
+        nudge = 1e-6 * max(1.0, float(np.abs(theta).max()))
+        moves = nudge * np.eye(self.size)
+        return np.asarray((self.losses(theta + moves) - self.losses(theta - moves)) / (2 * nudge))
+
+
+def _differentiable(problem: Problem) -> Problem:
+    if isinstance(problem, Surface) and problem.python_function:
+        return _Differenced(**{field.name: getattr(problem, field.name) for field in fields(problem)})
+    return problem
+
+
+def _gradient_norms(problem: Problem, thetas: Array) -> Array:
+    """On a corner of an L1 term the least of the slopes counts, so the norm vanishes at the minimum."""
+    problem, norms = _differentiable(problem), []
+    for theta in thetas:
+        sizes = np.abs(problem.gradient(theta, None))
+        norms.append(np.linalg.norm(np.maximum(0, sizes - problem.l1_penalties * (theta == 0))))
+    return problem.unit * np.array(norms)
+
+
+def _goal(run: Run) -> tuple[Problem, Constraint | None]:
+    """Runs that have the same are measured from one minimum."""
+    return run.problem, run.training.constraint if run.training else None
+
+
+def _lowest(runs: Sequence[Run]) -> float:
+    problem, constraint = _goal(runs[0])
+    problem = _differentiable(problem)
+    if isinstance(problem, ModelLoss):
+        return lowest_of_model(problem, np.array([run.thetas[-1] for run in runs]))
+    if not isinstance(problem, Surface):
+        raise UsageError(f"{NEEDS}, which is not known here. Use --panels loss.")
+    # A run that is thrown out still shows, by its start, which minimum it was meant for.
+    points = [run.thetas[0 if run.fate else -1] for run in runs]
+    return lowest_of_surface(problem, points, constraint)
+
+
+def _check(runs: Sequence[Run], panels: Sequence[str], spec: Spec) -> None:
+    if panels and "loss" not in panels:
+        spec.refuse_if_given(("loss_scale",), "is for the loss panel, which --panels leaves out")
+    if "rate" in panels and any(run.training is None for run in runs):
+        raise UsageError("--panels rate needs the step sizes, and a replayed path does not hold them.")
+    for run in runs if "accuracy" in panels else ():
+        dataset = run.problem.dataset if isinstance(run.problem, ModelLoss) else None
+        if dataset and not dataset.classes:
+            raise UsageError("--panels accuracy needs classes, and this is a regression. Use --panels loss.")
+
+
+class Measures:
+    """Making one refuses a panel that has no sense for these runs."""
+
+    def __init__(self, runs: Sequence[Run], spec: Spec) -> None:
+        self.panels = spec.panels or ()
+        _check(runs, self.panels, spec)
+        self.columns = [column for panel, column in COLUMNS.items() if panel in self.panels]
+        self._minima: dict[Any, float] = {}
+        if "gap" in self.panels:
+            for goal in dict.fromkeys(map(_goal, runs)):
+                self._minima[goal] = _lowest([run for run in runs if _goal(run) == goal])
+        self._work_each = PICTURE_WORK / len(runs)
+
+    def minimum(self, run: Run) -> float | None:
+        return self._minima.get(_goal(run))
+
+    def cost(self, problem: Problem) -> float:
+        """Of one step, besides its loss."""
+        return problem.step_cost(problem.rows) if "gradient" in self.panels else 0
+
+    def at(self, run: Run, steps: Array, thetas: Array, losses: Array) -> dict[str, Array]:
+        """By their names in the CSV."""
+        measured = {}
+        if "gap" in self.panels:
+            measured["gap"] = losses - self._minima[_goal(run)]
+        if "gradient" in self.panels:
+            measured["gradient_norm"] = _gradient_norms(run.problem, thetas)
+        if "rate" in self.panels:
+            measured["rate"] = run.rates_at(steps)
+        return measured
+
+    def curves(self, run: Run, shown: Array, losses: Array, rows: int | None) -> dict[str, Array]:
+        """For the picture. `losses` are from a sample of so many `rows`, if that is given.
+
+        No sample could show a gap or a gradient vanish, so on a large table fewer steps are measured.
+        """
+        problem, steps, thetas = run.problem, run.steps[shown], run.thetas[shown]
+        rescored = rows is not None and "gap" in self.panels
+        cost = self.cost(problem) + (problem.cost if rescored else 1)
+        picked = front_loaded(len(steps) - 1, int(np.clip(self._work_each / cost, 4, len(steps) + 4)))
+        exact = problem.losses(thetas[picked]) if rescored else losses[picked]
+        curves = self.at(run, steps[picked], thetas[picked], exact)
+        if len(picked) < len(steps):
+            for name, values in curves.items():
+                curves[name] = np.exp(np.interp(steps, steps[picked], np.log(np.maximum(values, 1e-300))))
+        if "rate" in self.panels:
+            curves["rate"] = run.rates_at(steps)
+        if "accuracy" in self.panels and isinstance(problem, ModelLoss) and len(problem.dataset.test_y):
+            test = Rows.whole(problem.design(problem.dataset.test_x), problem.dataset.test_y)
+            scores = mean_scores(problem.network, thetas, test.sample(rows or len(test)))
+            curves["test_accuracy"] = scores["accuracy"]
+        return curves
