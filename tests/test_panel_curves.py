@@ -35,15 +35,15 @@ def test_the_gap_is_measured_from_a_minimum_that_the_run_never_reaches():
 def test_newtons_gap_shows_down_to_rounding_error():
     clip = gdanim.render("newton", surface="exp(x) - x", start=1, panels="gap")
     xs = [1.0]
-    for _ in range(5):
+    for _ in range(4):
         xs.append(xs[-1] - 1 + math.exp(-xs[-1]))
     gaps = np.expm1(xs) - xs
-    assert gaps[-1] < 1e-11 and Frame(clip, 5).panel("^Loss −").line_through(np.c_[range(6), gaps])
+    assert gaps[-1] < 1e-11 and Frame(clip, 4).panel("^Loss −").line_through(np.c_[range(5), gaps])
 
 
 def test_the_gap_is_from_the_dip_that_the_run_is_in():
     history = gdanim.render("gd", surface="rastrigin", steps=5, panels="gap").history
-    dip = minimize(lambda p: 20 + (p**2 - 10 * np.cos(2 * np.pi * p)).sum(), [-2, 1], method="Powell").fun
+    dip = minimize(lambda p: 20 + (p**2 - 10 * np.cos(2 * np.pi * p)).sum(), [-2, 1]).fun
     assert (history.loss - history.gap).to_numpy() == pytest.approx(dip)
 
 
@@ -77,7 +77,7 @@ def test_gap_and_gradient_are_in_the_users_units(large, monkeypatch):
         monkeypatch.setattr(measures, "PICTURE_WORK", 1)
         monkeypatch.setattr(recorder, "_sampled_rows", lambda *_: 10)
     inputs = np.c_[x, np.ones(40)]
-    clip = gdanim.render("gd", data=(x, Y), lr=0.2, steps=25, panels="rate,gradient,gap")
+    clip = gdanim.render("gd", data=(x, Y), lr=0.2, steps=25, panels="rate,gradient,gap", size="1200x1600")
     assert list(clip.history)[-3:] == ["gap", "gradient_norm", "rate"]
     residuals = clip.history[["w1", "w2", "b"]].to_numpy() @ inputs.T - Y
     gaps = (residuals**2).mean(1) / 2 - np.linalg.lstsq(inputs, Y)[1] / 80

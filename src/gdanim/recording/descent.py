@@ -78,7 +78,7 @@ class RecordedRun:
     found: Found | None = None
     batches: Mapping[int, Array] = field(default_factory=dict)  # the rows used, by step
     explanations: Mapping[int, Explanation] = field(default_factory=dict)  # by step
-    noisy: bool = False  # a step sees only some of the rows, or a gradient with noise added
+    noisy: bool = False  # a step sees only some of the rows
 
     @property
     def diverged(self) -> bool:

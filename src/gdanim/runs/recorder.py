@@ -128,7 +128,7 @@ def _recorded(
         found=rare_class_found(run.problem, thetas),
         batches=run.batches,
         explanations=run.explanations,
-        noisy=training is not None and (training.batch_size < training.rows or training.noise > 0),
+        noisy=training is not None and training.batch_size < training.rows,
     )
 
 

@@ -32,7 +32,7 @@ def data_lines(dataset: Dataset) -> list[Line]:
 
 def _end_without_dust(run: Run) -> Array:
     """On a surface, a coordinate within rounding error of 0 is 0, unless that would change the loss."""
-    end = run.thetas[-1]
+    end: Array = run.thetas[-1]
     if run.problem.rows:
         return end
     swept = np.where(np.abs(end) < DUST * np.abs(run.thetas[run.in_bulk]).max(), 0, end)

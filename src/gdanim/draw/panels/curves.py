@@ -103,7 +103,8 @@ def _add_best_tests(plot: Plot, tests: dict[Track, Array]) -> list[Seek]:
 def draw_curves(page: Page, cell: Box, view: View, curve: Curve) -> list[Seek]:
     """Side-by-side panels share their axes, so the ranges come from all runs, unless these ones fail."""
     theme, tracks = page.theme, view.tracks
-    scale = _scale(curve, tracks if all(track.fate for track in tracks) else view.all_tracks)
+    sharing = tracks if all(track.fate for track in tracks) else view.all_tracks
+    scale = _scale(curve, sharing)
     clock = ClockAxis.of(view)
 
     def placed(figure: Figure) -> dict[Track, Array]:
@@ -116,7 +117,7 @@ def draw_curves(page: Page, cell: Box, view: View, curve: Curve) -> list[Seek]:
     title = f"{curve.title}, {view.name}" if view.name else curve.title
     if scale.logarithmic and cell.width > 330:
         title += " (log scale)"
-    floored = any((curve.values(track) < scale.floor).any() for track in tracks)
+    floored = any((curve.values(track) < scale.floor).any() for track in sharing)
     plot = Plot(
         page,
         cell,

@@ -9,7 +9,7 @@ from gdanim.draw.panels.curves import Curve, draw_curves
 from gdanim.draw.panels.tracks import Track, View
 
 DECADES = 20  # above a minimum of 0, rounding error sets no limit
-ROUNDING = 2e-16
+ROUNDING = 1e-15  # of the minimum: a sum of many terms is no more exact than this
 
 
 def _gaps(track: Track) -> Array:

@@ -75,7 +75,7 @@ NEVER_IN_SUBTITLE = ("model", "scale", "seed", "shuffle")
 
 
 def _weighted(factor: float, variable: str) -> str:
-    return {1: variable, -1: f"-{variable}"}.get(factor, f"{factor:g}{variable}")
+    return {1.0: variable, -1.0: f"-{variable}"}.get(factor, f"{factor:g}{variable}")
 
 
 def _region(constraint: Constraint, variables: Sequence[str]) -> str:
