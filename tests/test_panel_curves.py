@@ -77,7 +77,7 @@ def test_gap_and_gradient_are_in_the_users_units(large, monkeypatch):
         monkeypatch.setattr(measures, "PICTURE_WORK", 1)
         monkeypatch.setattr(recorder, "_sampled_rows", lambda *_: 10)
     inputs = np.c_[x, np.ones(40)]
-    clip = gdanim.render("gd", data=(x, Y), lr=0.2, steps=25, panels="rate,gradient,gap", size="1200x1600")
+    clip = gdanim.render("gd", data=(x, Y), lr=0.35, steps=25, panels="rate,gradient,gap", size="1200x1600")
     assert list(clip.history)[-3:] == ["gap", "gradient_norm", "rate"]
     residuals = clip.history[["w1", "w2", "b"]].to_numpy() @ inputs.T - Y
     gaps = (residuals**2).mean(1) / 2 - np.linalg.lstsq(inputs, Y)[1] / 80
@@ -178,7 +178,7 @@ def test_evaluations_and_the_stop_are_told_calmly():
             mark for mark, text in zip(scene.figure.artists, texts, strict=True) if "converged" in text
         ]
         assert "converged at step 1, to a saddle point" in stop.text and stop.colour == THEMES["light"].ink
-    assert " 3 evaluations" in stop.text and "70 evaluations" in " ".join(texts)
+    assert "evaluations  3" in stop.text and "evaluations 70" in " ".join(texts)
 
 
 @pytest.mark.parametrize(

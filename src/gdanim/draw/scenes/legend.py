@@ -48,7 +48,7 @@ class _Entry:
         """As far as there is room. Why a run has stopped matters most."""
         first, cost, stop = self.starts[0], "", ""
         if self.evaluation_digits:
-            cost = f"{_evaluations(first)[first.index(moment)]:{self.evaluation_digits}} evaluations"
+            cost = f"evaluations {_evaluations(first)[first.index(moment)]:{self.evaluation_digits}}"
         stopped = sum(track.has_stopped(moment) for track in self.starts)
         if stopped:
             stop = first.stop_reason if len(self.starts) == 1 else f"{stopped} of {len(self.starts)} stopped"
