@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 Vector = Any  # a NumPy array; not named as one, so that optimisers load without NumPy
 Matrix = Any
+
+SEARCH_REACH = 9  # how far a search line is traced, in lengths of the step taken
 
 
 class Working(NamedTuple):
@@ -33,10 +36,10 @@ class Search(NamedTuple):
     trials: tuple[tuple[float, float], ...]  # each size tried and the loss there; the last was accepted
     slope: float  # of the loss against the size, at 0
     sufficient: float  # Armijo's bound is loss(0) + sufficient · size · slope
-    curve: tuple[tuple[float, float], ...]  # sizes from 0 to past the largest trial, and the losses there
+    curve: tuple[tuple[float, float], ...]  # sizes from 0 to SEARCH_REACH steps, and the losses there
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Explanation:
     """The step goes to before − rate · direction, and then along any legs that correct it, to `after`."""
 
@@ -58,5 +61,60 @@ class Explanation:
     unclipped: Vector | None = None  # the gradient, if clipping has shortened it
 
     @property
-    def has_parts(self) -> bool:
-        return len(self.legs) > 1
+    def has_working(self) -> bool:
+        """Whether anything is drawn between the gradient and the move."""
+        return len(self.legs) > 1 or self.model is not None or self.search is not None
+
+    @property
+    def corners(self) -> list[Vector]:
+        """Where the legs start and end."""
+        return list(accumulate((leg.move for leg in self.legs), initial=self.before))
+
+    @property
+    def is_at_look_ahead(self) -> bool:
+        """Whether the path's own points are the look-ahead points, as Nesterov's are."""
+        return self.look_ahead is self.before
+
+    @property
+    def proposal(self) -> Vector:
+        return self.after if self.rejected is None else self.rejected
+
+    @property
+    def turned_down(self) -> list[Vector]:
+        if self.search:
+            return [self.before - size * self.direction for size, _ in self.search.trials[:-1]]
+        return [] if self.rejected is None else [self.rejected]
+
+    @property
+    def level_point(self) -> Vector | None:
+        """Where the quadratic model has no slope, if there is just one such point."""
+        import numpy as np
+
+        if self.model is None or not np.isfinite(self.model).all():
+            return None
+        if np.linalg.matrix_rank(self.model) < len(self.model):
+            return None
+        return self.before - np.linalg.solve(self.model, self.gradient)
+
+    @property
+    def unclipped_move(self) -> tuple[Vector, Vector] | None:
+        """The ends of the gradient's part without clipping, for rules in which that part is −rate · g."""
+        if self.unclipped is None:
+            return None
+        legs = self.legs or (Leg(Cause.GRADIENT, -self.rate * self.direction),)
+        for tail, leg in zip(self.corners, legs, strict=False):
+            plain = abs(leg.move + self.rate * self.gradient).max() <= 1e-6 * abs(leg.move).max()
+            if leg.cause is Cause.GRADIENT and plain:
+                return tail, tail - self.rate * self.unclipped
+        return None
+
+    @property
+    def landmarks(self) -> list[Vector]:
+        """The points that a view of this step should hold."""
+        looked_from = [] if self.looked_from is None else [self.looked_from]
+        points = [*self.corners, self.after, self.proposal, *looked_from]
+        if self.radius is not None and len(self.before) <= 2:
+            way = self.proposal - self.before
+            if way @ way > 0.2 * self.radius**2:  # a circle that is far off holds nothing back
+                points += [self.before - self.radius, self.before + self.radius]
+        return points

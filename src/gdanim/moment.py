@@ -1,6 +1,5 @@
 """A Moment: what one frame shows. Frames with equal Moments are alike."""
 
-from enum import Enum
 from typing import NamedTuple
 
 
@@ -15,22 +14,24 @@ class Moment(NamedTuple):
         return self.tick + self.share
 
 
-class Stage(Enum):
-    """The parts of a Moment's `phase`, in the order in which --explain builds a step."""
+class Span(NamedTuple):
+    """A stretch of a Moment's `phase`."""
 
-    GRADIENT = (0.0, 0.35)
-    MOMENTUM = (0.35, 0.62)
-    MOVE = (0.62, 1.0)
-
-    @property
-    def start(self) -> float:
-        return self.value[0]
-
-    @property
-    def length(self) -> float:
-        return self.value[1] - self.value[0]
+    start: float
+    length: float
 
     def done(self, phase: float) -> float:
         """From 0 to 1, easing in and out."""
         share = min(1.0, max(0.0, (phase - self.start) / self.length))
         return share * share * (3 - 2 * share)
+
+    def split(self, count: int) -> list["Span"]:
+        return [Span(self.start + self.length * part / count, self.length / count) for part in range(count)]
+
+
+class Stage:
+    """The order in which --explain builds a step."""
+
+    GRADIENT = Span(0.0, 0.25)
+    WORKING = Span(0.25, 0.45)  # momentum, a search, a projection: whatever the method adds
+    MOVE = Span(0.7, 0.3)

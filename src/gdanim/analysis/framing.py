@@ -10,6 +10,7 @@ from gdanim.recording.descent import RecordedRun
 from gdanim.recording.plane import Plane
 
 GROWING_STEPS = 5
+MOST_FRAMED = 60  # explained steps
 MOST_GROWTH = 2.1  # of a view, for the sake of a diverging run
 FARTHEST = 10  # lengths of the path. A minimum past that, in view, would shrink the path to a speck
 
@@ -51,6 +52,22 @@ def with_growing_steps(
         points = project(run.thetas[: GROWING_STEPS + 1])
         kept.append(points[np.logical_and.accumulate(inside(points, limit))])
     return holding(bounds, np.vstack(kept), 0.04)
+
+
+def working_points(runs: Sequence[RecordedRun]) -> Array:
+    """Where --explain draws: the ends of the arrows, the rejected trials and the trust regions."""
+    points = [runs[0].thetas[0]]
+    for run in runs:
+        for number in run.steps[1 : min(run.calm + 1, MOST_FRAMED)].tolist() if run.explanations else ():
+            step = run.explanations[number]
+            points += [*step.landmarks, *step.turned_down, *(step.unclipped_move or ())]
+    return np.array(points)
+
+
+def holding_near(bounds: Array, points: Array, growth: float) -> Array:
+    """The bounds, grown to hold those of the points that lie within `growth` times their size."""
+    limit = surround(bounds, (growth - 1) / 2, least=0.6)
+    return holding(bounds, points[inside(points, limit)], 0.04)
 
 
 def with_minima(plane: Plane, minima: Array) -> Plane:

@@ -9,17 +9,10 @@ MOST_STEPS = 60
 SHARES = np.append(0, 2.0 ** np.arange(-30, 3))  # of a move, tried in rising order
 
 
-def _curvatures(surface: Surface, point: Array, nudge: float) -> tuple[Array, Array]:
-    """The Hessian's eigenvalues, and its eigenvectors as columns."""
-    offsets = nudge * np.eye(surface.size)
-    changes = [surface.gradient(point + offset) - surface.gradient(point - offset) for offset in offsets]
-    return np.linalg.eigh(np.nan_to_num(np.array(changes) / (2 * nudge), posinf=0, neginf=0))
-
-
 def _floor_below(surface: Surface, point: Array, span: float) -> Array | None:
     """The bottom of the dip that a point lies in. None for a slope, a saddle or a level valley."""
     for _ in range(MOST_STEPS):
-        curvatures, directions = _curvatures(surface, point, 1e-6 * span)
+        curvatures, directions = surface.curvature(point)
         slopes = surface.gradient(point) @ directions
         move = -directions @ (slopes / np.maximum(np.abs(curvatures), np.abs(slopes) / span + 1e-300))
         tried = point + np.outer(SHARES, move)

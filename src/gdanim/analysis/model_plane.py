@@ -5,7 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gdanim.analysis.framing import FARTHEST, calm_points, inside, with_growing_steps, with_minima
+from gdanim.analysis.framing import (
+    FARTHEST,
+    calm_points,
+    holding_near,
+    inside,
+    with_growing_steps,
+    with_minima,
+    working_points,
+)
 from gdanim.arrays import Array, surround, thinned
 from gdanim.problems.model_loss import ModelLoss
 from gdanim.recording.descent import RecordedRun
@@ -168,6 +176,8 @@ def model_plane(
         if spec.view == "3d":
             room *= 2  # a bowl needs its far wall
         bounds = _bounds(axes.project(points), minimum, room)
+        if spec.explain:
+            bounds = holding_near(bounds, axes.project(working_points(runs)), 2)
         bounds = with_growing_steps(bounds, runs, axes.project)
     span = np.ptp(bounds, axis=0)
     centre = minimum[0] if inside(minimum, bounds).any() else axes.project(end)

@@ -1,26 +1,32 @@
 """The part of a surface on which its runs are best seen."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from gdanim.analysis.feasible import lowest_within
 from gdanim.analysis.framing import (
     FARTHEST,
     calm_points,
     climbs,
     holding,
+    holding_near,
     inside,
     with_growing_steps,
     with_minima,
+    working_points,
 )
 from gdanim.analysis.minima import local_minima
 from gdanim.arrays import Array, surround, thinned
 from gdanim.problems.surface import Surface
 from gdanim.recording.descent import RecordedRun
-from gdanim.recording.plane import Plane
+from gdanim.recording.plane import Plane, outline_in
+from gdanim.spec.constraints import Constraint
 from gdanim.spec.settings import Spec
 
 MOST_SEARCHES = 16
+WILDEST = 5  # times the view: a leap that lands farther off is left to go out of it
 
 
 def _round_paths(surface: Surface, runs: Sequence[RecordedRun]) -> Array:
@@ -59,14 +65,41 @@ def _close_up(bounds: Array, runs: Sequence[RecordedRun]) -> Array:
     return bounds
 
 
+def _with_leaps(bounds: Array, runs: Sequence[RecordedRun]) -> Array:
+    """A run that chooses its own steps takes few, and they may be long. Any run may be thrown and return."""
+    points = [bounds[:0]]
+    for run in runs:
+        if run.evaluations is not None:
+            points.append(run.thetas[: run.calm + 1])
+        elif run.settings and not climbs(run) and inside(run.thetas[-1:], bounds).all():
+            points.append(run.thetas[run.in_bulk])
+    leaps = np.vstack(points)
+    return holding_near(bounds, leaps[~inside(leaps, bounds)], WILDEST)
+
+
+def _with_set(bounds: Array, constraint: Constraint) -> Array:
+    """The whole of a set, or the nearest part of a half-plane's edge."""
+    outline = outline_in(constraint, bounds)
+    return holding_near(bounds, outline if constraint.is_bounded else outline[:2].mean(0)[None], WILDEST)
+
+
 def surface_plane(surface: Surface, runs: Sequence[RecordedRun], spec: Spec) -> Plane:
     bounds, dips = surface.bounds, _dips(surface, runs)
+    sets = list(dict.fromkeys(run.settings.get("constraint") for run in runs))
+    constraints = tuple(filter(None, sets))
+    confined = [lowest_within(surface, each, dips, bounds) for each in constraints]
+    free = dips if None in sets else dips[:0]
     if spec.window is None:
-        bounds = _round_paths(surface, runs)
-        near = dips[inside(dips, surround(bounds, FARTHEST / 2, least=1))]
+        bounds, wanted = _round_paths(surface, runs), np.vstack([free, *confined])
+        near = wanted[inside(wanted, surround(bounds, FARTHEST / 2, least=1))]
         bounds = with_growing_steps(holding(bounds, near, 0.16), runs, np.asarray)
+        bounds = _with_leaps(bounds, runs)
         if spec.explain:
-            bounds = _close_up(bounds, runs)
+            bounds = holding_near(_close_up(bounds, runs), working_points(runs), 2.5)
+        for constraint in constraints:
+            bounds = _with_set(bounds, constraint)
     resolution = 90 if surface.python_function else 220
     plane = Plane(bounds, np.asarray, surface.losses, resolution, surface.variables, fixed=bool(spec.window))
-    return with_minima(plane, _deepest(surface, dips))
+    return with_minima(
+        replace(plane, constraints=constraints), np.vstack([_deepest(surface, free), *confined])
+    )

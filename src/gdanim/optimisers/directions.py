@@ -138,6 +138,11 @@ class Searching:
             return Stepped(after, state, size, None)
 
         small = len(theta) <= MOST_DRAWN
+        formula = self.formula
+        if self.choose is newton and kind != "none":
+            formula = "|Hessian|⁻¹·g"
+        if d is g:
+            formula = "g"
         explanation = Explanation(
             theta,
             after,
@@ -145,7 +150,7 @@ class Searching:
             size,
             d,
             symbol="d" if self.formula else "g",
-            workings=(Working(f"d ← {self.formula}", d),) if self.formula else (),
+            workings=(Working(f"d ← {formula}", d),) if self.formula else (),
             model=model() if model and small else None,
             true_curvature=loss.uncounted.curvature(theta).matrix if self.estimates and small else None,
             search=line.explained(trial) if line and trial else None,

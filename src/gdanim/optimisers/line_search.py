@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from gdanim.explanation import Search, Vector
+from gdanim.explanation import SEARCH_REACH, Search, Vector
 from gdanim.optimisers.method import Loss
 
 # The share of the fall that the slope promises, which a step must deliver: Armijo's condition.
@@ -39,10 +39,8 @@ class Line:
 
     def explained(self, accepted: Trial) -> Search:
         trials = [trial for trial in self.trials if trial is not accepted] + [accepted]
-        far = 1.15 * max(trial.size for trial in trials)
-        sizes = sorted(
-            {share / 30 * end for share in range(31) for end in (far, min(far, 3 * accepted.size))}
-        )
+        ends = 2.4 * accepted.size, SEARCH_REACH * accepted.size  # closely where the loss turns
+        sizes = sorted({share / 30 * end for share in range(31) for end in ends})
         curve = [(size, self.loss.uncounted.value(self.start.theta - size * self.d)) for size in sizes]
         tried = tuple((trial.size, trial.value) for trial in trials)
         return Search(self.kind, tried, self.start.slope, SUFFICIENT[self.kind], tuple(curve))

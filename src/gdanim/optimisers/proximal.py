@@ -43,7 +43,7 @@ class Proximal:
         workings = []
         if self.accelerated:
             legs.insert(0, Leg(Cause.MOMENTUM, ahead - theta))
-            workings.append(Working("d ← g at the look-ahead − (momentum)/η", (theta - downhill) / turn.rate))
+            workings.append(Working("d ← g − (momentum's part)/η", (theta - downhill) / turn.rate))
         if loss.l1.any():
             legs.append(Leg(Cause.THRESHOLD, after - downhill))
         explanation = Explanation(

@@ -69,7 +69,7 @@ class TrustRegion:
             -p,
             symbol="d",
             workings=(
-                Working("d ← the model's best within the radius", -p),
+                Working("d ← −(best move in the radius)", -p),
                 Working("ρ ← real fall / promised fall", delivered),
             ),
             model=curvature.matrix if len(theta) <= MOST_DRAWN else None,

@@ -7,6 +7,12 @@ import numpy as np
 
 from gdanim.arrays import Array, between, grid_points
 from gdanim.errors import UsageError
+from gdanim.spec.constraints import Constraint
+
+
+def outline_in(constraint: Constraint, bounds: Array) -> Array:
+    """The edge of a set, as far as a view with these bounds needs it."""
+    return np.array(constraint.outline(bounds.mean(0).tolist(), float(np.ptp(bounds, axis=0).max())))
 
 
 @dataclass(frozen=True)
@@ -21,6 +27,7 @@ class Plane:
     valley: Array | None = None  # two points on a whole line of minima
     far_minimum: Array | None = None  # where none lies within the bounds
     fixed: bool = False  # the user chose the bounds
+    constraints: tuple[Constraint, ...] = ()  # the sets to which runs are kept
 
     def widened(self, shape: float) -> "Plane":
         """With more ground on two sides, so that it is `shape` times as wide as it is high."""

@@ -1,6 +1,7 @@
 """The sets to which --constraint keeps a path, each with its projection."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 Point = tuple[float, float]
@@ -56,6 +57,26 @@ class Constraint:
             case "box":
                 return _box(x, y, *self.numbers)
         return _halfplane(x, y, *self.numbers)
+
+    @property
+    def is_bounded(self) -> bool:
+        return self.shape != "halfplane"
+
+    def outline(self, centre: Sequence[float], reach: float) -> list[Point]:
+        """A closed polygon, anticlockwise. A half-plane's is cut off well beyond `reach` from `centre`."""
+        if self.shape == "box":
+            x0, x1, y0, y1 = self.numbers
+            return [(x0, y0), (x1, y0), (x1, y1), (x0, y1), (x0, y0)]
+        if self.is_bounded:
+            sides, (radius,) = 720 if self.shape == "ball" else 4, self.numbers
+            angles = [math.tau * corner / sides for corner in range(sides + 1)]
+            return [(radius * math.cos(angle), radius * math.sin(angle)) for angle in angles]
+        a, b, c = (number / math.hypot(*self.numbers[:2]) for number in self.numbers)
+        x, y = centre
+        edge = c - a * x - b * y  # how far it lies from the centre, outwards
+        back, side = min(edge, 0) - 2 * reach, 2 * reach
+        corners = [(edge, -side), (edge, side), (back, side), (back, -side), (edge, -side)]
+        return [(x + out * a - along * b, y + out * b + along * a) for out, along in corners]
 
     def __str__(self) -> str:
         return f"{self.shape}:{','.join(f'{number:.10g}' for number in self.numbers)}"

@@ -21,6 +21,7 @@ PANELS = (
     Panel("gradient", "descent", "gradient", by_default=False),
     Panel("rate", "descent", "rate", by_default=False),
     Panel("accuracy", "descent", "accuracy", needs_data=True, by_default=False),
+    Panel("search", "descent", "search", by_default=False),
     Panel("landscape", "ridge", "valley"),
     Panel("eigenvalues", "ridge", "eigenvalues"),
     Panel("coefficients", "ridge", "coefficients"),

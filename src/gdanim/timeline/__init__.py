@@ -39,8 +39,8 @@ def descent_timeline(recording: Recording, spec: Spec) -> Timeline:
 
     motion: Timeline = []
     if spec.explain and steps:
-        has_momentum = any(step.has_parts for run in recording.runs for step in run.explanations.values())
-        motion, done = explained_steps(ticks, moving, spec.fps, has_momentum)
+        has_working = any(step.has_working for run in recording.runs for step in run.explanations.values())
+        motion, done = explained_steps(ticks, moving, spec.fps, has_working)
         ticks, moving = ticks[done:], moving - len(motion)
     if spec.pace == "even" or len(ticks) == 1:
         times = np.linspace(ticks[0], ticks[-1], moving)

@@ -8,7 +8,7 @@ from gdanim.spec.settings import EXPLAINED_SECONDS, USUAL_SECONDS
 
 MOST_STEPS = 60  # past these, a clip that explained every step would be too long to watch
 QUICKEST = 0.6  # seconds in which a step can still be seen to be built
-BUILDING = 0.8  # of a step's time
+BUILDING = 0.55  # of a step's time. In the rest, the finished sum is read
 
 
 def explained_seconds(steps: int) -> float:
@@ -17,20 +17,20 @@ def explained_seconds(steps: int) -> float:
     return max(1, steps) * (EXPLAINED_SECONDS if steps <= MOST_STEPS / 2 else 1.5)
 
 
-def _moment(before: int, after: int, through: float, has_momentum: bool) -> Moment:
+def _moment(before: int, after: int, through: float, has_working: bool) -> Moment:
     """`through` is the share of the step's time that has gone."""
     phase = through / BUILDING
     if phase >= 1:
         return Moment(after)
-    if not has_momentum:  # the other stages share its time
-        phase = phase * (1 - Stage.MOMENTUM.length)
-        phase += Stage.MOMENTUM.length if phase > Stage.MOMENTUM.start else 0
+    if not has_working:  # the other stages share its time
+        phase = phase * (1 - Stage.WORKING.length)
+        phase += Stage.WORKING.length if phase > Stage.WORKING.start else 0
     time = before + (after - before) * Stage.MOVE.done(phase)
     tick = min(int(time), after - 1)
     return Moment(tick, time - tick, phase)
 
 
-def explained_steps(ticks: Array, frames: int, fps: float, has_momentum: bool) -> tuple[list[Moment], int]:
+def explained_steps(ticks: Array, frames: int, fps: float, has_working: bool) -> tuple[list[Moment], int]:
     """The Moments of as many steps as there is time to explain, and their number. A frame is left over."""
     steps = len(ticks) - 1
     if frames - 1 >= steps * max(2, QUICKEST * fps):
@@ -41,5 +41,5 @@ def explained_steps(ticks: Array, frames: int, fps: float, has_momentum: bool) -
     moments = []
     for position in np.linspace(0, count, length, endpoint=False).tolist():
         step, through = divmod(position, 1)
-        moments.append(_moment(int(ticks[int(step)]), int(ticks[int(step) + 1]), through, has_momentum))
+        moments.append(_moment(int(ticks[int(step)]), int(ticks[int(step) + 1]), through, has_working))
     return moments, count

@@ -15,6 +15,8 @@ from gdanim.spec.panels import Panel, panels_of
 from gdanim.spec.settings import Spec
 from gdanim.timeline import Timeline, descent_timeline
 
+CLOSE_UP = Panel("close-up", "descent", "landscape.close_up")
+
 
 def _is_about_test_loss(recording: Recording) -> bool:
     """A network's landscape says little, and its test curve needs the room."""
@@ -41,6 +43,21 @@ def _chosen_panels(recording: Recording, spec: Spec) -> list[Panel]:
     return [panels[name] for name in names]
 
 
+def _with_working(panels: list[Panel], views: list[View]) -> list[Panel]:
+    """With the panels that explain a step. The loss makes way where they need its room."""
+    from gdanim.draw.panels import search  # a plain clip need not wait for these
+    from gdanim.draw.panels.landscape import close_up
+
+    added = []
+    if len(views) == 1 and any(map(search.searches_of, views[0].tracks)):
+        added.append(panels_of("descent")["search"])
+    if len(panels) + len(added) <= 3 and close_up.is_needed(views[0]):
+        added.insert(0, CLOSE_UP)
+    if CLOSE_UP in added or (added and len(panels) > 2):
+        panels = [panel for panel in panels if panel.name != "loss"]
+    return [*panels[:1], *added, *panels[1:]]
+
+
 def _add_panels(
     page: Page, recording: Recording, tracks: list[Track], spec: Spec, timeline: Timeline
 ) -> list[Seek]:
@@ -50,6 +67,8 @@ def _add_panels(
         for subject, name in zip(subjects, wording.subject_names(subjects), strict=True)
     ]
     panels = _chosen_panels(recording, spec)
+    if spec.explain and not spec.panels:
+        panels = _with_working(panels, views)
     if len(views) > 1:
         panels.sort(key=lambda panel: not panel.shared)
     has_lead = len(views) == 1 or panels[0].shared

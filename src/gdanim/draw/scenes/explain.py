@@ -1,43 +1,111 @@
 """--explain in words: the update rule, with the numbers of the step that led to this frame."""
 
+import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from gdanim.draw.kit.captions import add_lines
-from gdanim.draw.kit.digits import vector_readings
+from gdanim.draw.kit.captions import add_lines, characters_in_line
+from gdanim.draw.kit.digits import padded, signed
 from gdanim.draw.kit.page import Page, Seek
 from gdanim.draw.panels.tracks import Track, by_label
-from gdanim.explanation import Vector
+from gdanim.explanation import Cause, Explanation, Vector
 from gdanim.moment import Moment, Stage
 
+CORRECTIONS = {Cause.THRESHOLD: "shrink", Cause.PROJECTION: "project"}
 
-def _rule_lines(track: Track, most: int) -> list[tuple[str, list[str]]]:
-    """Each line's formula, and its numbers at every step on show. Step 0 has none yet."""
-    steps = [track.explanations[number] for number in track.steps[1:]]
 
-    def column(vectors: Sequence[Vector]) -> list[str]:
-        entries = list(np.array([np.atleast_1d(vector)[: most + 1] for vector in vectors]).T)
-        return vector_readings(entries, max(1, track.calm - 1), most, digits=4) if vectors else []
+class Equation(NamedTuple):
+    formula: str
+    numbers: str = ""
 
+
+def _reading(value: float, size: float) -> str:
+    """Four digits, but no decimals that are negligible beside a number of this size."""
+    if not math.isfinite(value + size) or not size:
+        return f"{value:zg}"
+    if abs(value) < 1e-5 * size:
+        value = 0.0
+    if not 1e-2 <= size < 1e5:
+        return f"{value:.3e}".replace("e+", "e").replace("e0", "e").replace("e-0", "e-") if value else "0"
+    return f"{value:z.{max(0, 3 - math.floor(math.log10(max(abs(value), size / 10))))}f}"
+
+
+def _column(vectors: Sequence[Vector], most: int, beside: Sequence[Vector] | None = None) -> list[str]:
+    """Each step has decimals of its own, so that its sum holds however small it has become."""
+    rows = []
+    for vector, other in zip(vectors, beside or vectors, strict=True):
+        entries = np.atleast_1d(vector)[:most].tolist()
+        size = max(map(abs, entries + np.atleast_1d(other)[:most].tolist()))
+        rows.append([signed(_reading(entry, size)) for entry in entries])
+    texts = [
+        ", ".join(row) for row in zip(*(padded(list(each)) for each in zip(*rows, strict=True)), strict=True)
+    ]
+    length = np.size(vectors[0])
+    rest = ", …" if length > most else ""
+    return texts if length == 1 else [f"[{text}{rest}]" for text in texts]
+
+
+def _corrected(step: Explanation, text: str) -> str:
+    for leg in step.legs:
+        if leg.cause in CORRECTIONS:
+            text = f"{CORRECTIONS[leg.cause]}({text})"
+    return text
+
+
+def _gradient_lines(track: Track, steps: list[Explanation], most: int) -> list[list[Equation]]:
     of = "this batch's loss" if track.noisy else "the loss"
-    lines = [(f"g ← gradient of {of}", column([step.gradient for step in steps]))]
-    for row, working in enumerate(steps[0].workings if steps else ()):
-        lines.append((working.formula, column([step.workings[row].value for step in steps])))
-    steady = track.rates is None
-    sums = zip(
-        column([step.before for step in steps]),
-        [f"{step.rate:g}" for step in steps] if steady else column([step.rate for step in steps]),
-        column([step.direction for step in steps]),
-        column([step.after for step in steps]),
-        strict=True,
-    )
-    rule = f"θ ← θ − η·{steps[0].symbol if steps else 'd'}"
-    if track.subject.settings.get("scale"):
-        rule += " (standardised)"
+    if any(leg.cause is Cause.THRESHOLD for leg in steps[0].legs):
+        of = "the loss without L1"
+    formula = f"g ← gradient of {of}" if steps[0].look_ahead is None else "g ← gradient at the look-ahead"
+    if track.settings.get("noise"):
+        formula += " + noise"
+    whole = [step.gradient if step.unclipped is None else step.unclipped for step in steps]
+    lines = [[Equation(formula, each) for each in _column(whole, most)]]
+    if track.settings.get("clip"):
+        lines.append(
+            [Equation("g ← g, clipped", each) for each in _column([s.gradient for s in steps], most)]
+        )
+    return lines
+
+
+def _sums(track: Track, steps: list[Explanation], most: int) -> list[Equation]:
+    befores, afters = [step.before for step in steps], [step.after for step in steps]
+    olds, news = _column(befores, most, afters), _column(afters, most, befores)
+    rates = [f"{step.rate:.4g}" for step in steps]
+    ways = _column([step.direction for step in steps], most)
+    units = " (standardised)" if track.subject.settings.get("scale") else ""
     term = "({})" if track.thetas.shape[1] == 1 else "{}"  # a lone number may be negative
-    lines.append((rule, [f"{old} − {rate} × {term.format(way)} = {new}" for old, rate, way, new in sums]))
-    return [(formula, ["", *numbers]) for formula, numbers in lines]
+    sums = []
+    for step, old, rate, way, new in zip(steps, olds, rates, ways, news, strict=True):
+        verdict = "" if step.rejected is None else ", rejected"
+        rule, numbers = f"θ − η·{step.symbol}", f"{old} − {rate} × {term.format(way)}"
+        sums.append(
+            Equation(f"θ ← {_corrected(step, rule)}{units}", f"{_corrected(step, numbers)} = {new}{verdict}")
+        )
+    return sums
+
+
+def _rule_lines(track: Track, most: int) -> list[list[Equation]]:
+    """Each line at every step on show. Step 0 has no numbers yet."""
+    steps = [track.explanations[number] for number in track.steps[1:]]
+    if not steps:
+        return [[Equation("no step was taken")]]
+    lines = _gradient_lines(track, steps, most)
+    for workings in zip(*(step.workings for step in steps), strict=True):
+        numbers = _column([working.value for working in workings], most)
+        lines.append([Equation(each.formula, text) for each, text in zip(workings, numbers, strict=True)])
+    lines.append(_sums(track, steps, most))
+    return [[Equation(line[0].formula), *line] for line in lines]
+
+
+def _written(line: list[Equation], indent: int, room: int) -> list[str]:
+    """Without the spaces that line it up with the others, if they would make it wrap."""
+    texts = [f"{formula:{indent}} = {numbers}" if numbers else formula for formula, numbers in line]
+    if max(map(len, texts)) <= room:
+        return texts
+    return [" ".join(text.split()).replace("[ ", "[") for text in texts]
 
 
 def add_rule(page: Page, tracks: Sequence[Track]) -> Seek:
@@ -49,27 +117,26 @@ def add_rule(page: Page, tracks: Sequence[Track]) -> Seek:
     if len(firsts) == 1:
         lines = _rule_lines(firsts[0], most)
         owners, colours = firsts * len(lines), [page.theme.ink] * len(lines)
-        indent = max(len(formula) for formula, _ in lines[:-1])
+        # The gradient comes first and the move last, as with the arrows.
+        spans = [Stage.GRADIENT, *Stage.WORKING.split(len(lines) - 2), Stage.MOVE][-len(lines) :]
+        aligned = lines[:-1]
     else:
-        endings = [(track.name, *_rule_lines(track, most)[-1]) for track in firsts]
-        lines = [(f"{name}: {formula}", numbers) for name, formula, numbers in endings]
-        owners, colours = firsts, [track.colour for track in firsts]
-        indent = max(len(formula) for formula, _ in lines)
-    texts = [
-        [f"{formula:{indent}} = {each}" if each else formula for each in numbers]
-        for formula, numbers in lines
-    ]
-
-    # The gradient comes first and the move last, as with the arrows.
-    stages = [Stage.GRADIENT, *[Stage.MOMENTUM] * (len(texts) - 2), Stage.MOVE]
-    if len(firsts) > 1:
-        stages = [Stage.MOVE] * len(texts)
+        lines = aligned = [
+            [Equation(f"{track.short_name}: {formula}", numbers) for formula, numbers in last]
+            for track in firsts
+            for last in _rule_lines(track, most)[-1:]
+        ]
+        owners, colours, spans = firsts, [track.colour for track in firsts], [Stage.MOVE] * len(lines)
+    indent = max((len(each.formula) for line in aligned for each in line), default=0)
+    texts = [_written(line, indent, characters_in_line(page)) for line in lines]
 
     def at(moment: Moment) -> list[str]:
         shown = []
-        for track, line, stage in zip(owners, texts, stages, strict=True):
+        for track, line, span in zip(owners, texts, spans, strict=True):
             index, phase = track.explained(moment)
-            shown.append(line[index if phase > stage.start else 0])
+            # Several runs have a line each and nothing to build up, so each sum stays until the next.
+            waiting = index - 1 if len(firsts) > 1 else 0
+            shown.append(line[index if phase > span.start else waiting])
         return shown
 
-    return add_lines(page, colours, max(len(text) for line in texts for text in line), at)
+    return add_lines(page, colours, [max(map(len, line)) for line in texts], at)

@@ -7,7 +7,7 @@ from gdanim.draw.panels.tracks import View
 
 
 def draw(page: Page, cell: Box, view: View) -> list[Seek]:
-    key = landscape_key(page.theme, view.tracks, view.plane, view.spec.explain) if cell.width > 260 else ()
+    key = landscape_key(page.theme, view) if cell.width > 260 else ()
     title = view.name or "Loss landscape"
     if view.spec.view == "3d" and view.plane.bounds.shape[1] == 2:
         from gdanim.draw.panels.landscape.solid import solid_panel  # a flat clip need not wait for it

@@ -1,54 +1,136 @@
-"""--explain on the landscape: the gradient's part of a step, momentum's part, and their sum. All to scale."""
+"""--explain on the landscape: the marks for each part of a step's working, and their key. All to scale."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
-from gdanim.arrays import Array
-from gdanim.draw.kit.marks import NOWHERE, Arrow, Stroke
+from gdanim.arrays import Array, thinned
+from gdanim.draw.kit.marks import NOWHERE, Arrow, Dot, Dots, Stroke, line_swatch
 from gdanim.draw.kit.page import Seek
-from gdanim.draw.kit.plot import Plot
+from gdanim.draw.kit.plot import Key, Plot
 from gdanim.draw.kit.theme import Theme
-from gdanim.draw.panels.tracks import Track
-from gdanim.moment import Moment, Stage
+from gdanim.draw.panels.landscape.working import LEGS, Part, Shape, shapes_of
+from gdanim.draw.panels.tracks import Track, by_label
+from gdanim.explanation import Explanation
+from gdanim.moment import Moment
 from gdanim.recording.plane import Plane
 
 TANGENT = 0.22  # of the panel, to each side
+ARROWS = {Part.STEP: 6.5, Part.UNCLIPPED: 2.2, Part.DOWNHILL: 2.2} | dict.fromkeys(LEGS.values(), 3.0)
+DASHED = (Part.SEARCH, Part.ESTIMATE, Part.LOOK)
+MOST_SURVEYED = 100  # steps, to learn which parts a run has
 
 
-def momentum_colour(theme: Theme) -> str:
-    return theme.categories[0]
+def _colour(theme: Theme, part: Part, track: Track) -> str:
+    orange, blue, green = theme.categories[:3]
+    colours = {
+        Part.STEP: track.colour,
+        Part.MOMENTUM: orange,
+        Part.LOOK: orange,
+        Part.TRUE_CURVATURE: orange,
+        Part.RULE: green,
+        Part.RADIUS: blue,
+        Part.SEARCH: theme.muted,
+        Part.UNCLIPPED: theme.muted,
+    }
+    own_idea = (Part.MODEL, Part.LEVEL, Part.ESTIMATE, Part.PROJECTION, Part.THRESHOLD, Part.LOOK_AHEAD)
+    return colours.get(part, theme.accent if part in own_idea else theme.ink)
 
 
-def _grown(tail: Array, tip: Array, share: float) -> Array:
-    return np.array([tail, tail + share * (tip - tail)])
+def rejected_dot(theme: Theme) -> Dot:
+    return Dot("X", 13, theme.ink, theme.paper, 1)
 
 
-def add_arrows(plot: Plot, track: Track, plane: Plane, place: Callable[[Array], Array]) -> Seek:
-    """On a curve, the tangent shows the slope, and the arrows lie level: a step moves x alone."""
-    page, theme = plot.page, plot.theme
-    tangent = page.move(Stroke(plot.space, theme.ink, 3))
-    taken = page.move(Arrow(plot.space, track.colour, 6.5))
-    downhill = page.move(Arrow(plot.space, theme.ink, 3))
-    carried = page.move(Arrow(plot.space, momentum_colour(theme), 3))
-    on_curve = plane.bounds.shape[1] == 1
+def _dot(theme: Theme, part: Part, colour: str) -> Dot | None:
+    return {
+        Part.REJECTED: rejected_dot(theme),
+        Part.LEVEL: Dot("D", 20, None, colour, 2.5),
+        Part.LOOK_AHEAD: Dot("o", 20, None, colour, 2.5),
+    }.get(part)
+
+
+def _parts(track: Track, plane: Plane) -> list[Part]:
+    steps = list(track.explanations.values())
+    surveyed = [steps[index] for index in thinned(np.arange(len(steps)), MOST_SURVEYED)]
+    surveyed += [step for step in steps if step.unclipped is not None or len(step.turned_down)][:3]
+    found = {shape.part for step in surveyed for shape in shapes_of(step, plane)}
+    return [part for part in Part if part in found]
+
+
+def working_key(theme: Theme, tracks: Sequence[Track], plane: Plane) -> Key:
+    firsts = [starts[0] for starts in by_label(tracks)]
+    found = {part for track in firsts for part in _parts(track, plane)}
+    if len(firsts) > 1:
+        found.discard(Part.STEP)  # the legend gives the runs' colours
+    if Part.GRADIENT in found:
+        found.discard(Part.TANGENT)  # they share a colour
+    order = [Part.DOWNHILL, Part.TANGENT, Part.MODEL, Part.LEVEL, Part.LOOK, Part.LOOK_AHEAD]
+    order += [part for part in Part if part not in (*order, Part.STEP)] + [Part.STEP]
+    key = []
+    for part in filter(found.__contains__, order):
+        colour = _colour(theme, part, firsts[0])
+        dot = _dot(theme, part, colour)
+        swatch = Dot(dot.marker, 11, dot.fill, dot.edge, 2 if dot.fill is None else 0) if dot else None
+        key.append((swatch or line_swatch(colour, part in DASHED), part.value))
+    return key
+
+
+def _mark(plot: Plot, part: Part, track: Track) -> Arrow | Dots | Stroke:
+    colour = _colour(plot.theme, part, track)
+    dot = _dot(plot.theme, part, colour)
+    if dot:
+        return Dots(plot.space, dot)
+    if part in ARROWS:
+        return Arrow(plot.space, colour, ARROWS[part], 44 if part is Part.DOWNHILL else None)
+    return Stroke(plot.space, colour, 3 if part is Part.TANGENT else 2.4, dash=5 if part in DASHED else 0)
+
+
+def _grown(plot: Plot, shape: Shape, points: Array, phase: float) -> Array:
+    """Straight shapes grow from their first point. The others appear whole."""
+    if len(points) != 2:
+        return points
+    tail, move, share = points[0], points[1] - points[0], shape.span.done(phase)
+    if shape.part is Part.TANGENT:
+        reach = move * TANGENT / np.hypot(*(move / np.ptp(plot.bounds, axis=0)))
+        return np.asarray(tail + np.outer([-share, share], reach))
+    longest = 30 * np.ptp(plot.bounds, axis=0).max()  # dashing a line of any length would take for ever
+    return np.array([tail, tail + share * move * min(1, longest / (np.abs(move).max() or 1))])
+
+
+def step_on_show(track: Track, moment: Moment) -> tuple[Explanation | None, float]:
+    """With its phase. Once a run has ended, its working makes way for that of the others."""
+    index, phase = track.explained(moment)
+    over = moment.tick >= track.times[-1] and (moment.tick > track.times[-1] or moment.phase)
+    return None if over else track.explanations.get(int(track.steps[index])), phase
+
+
+def add_working(
+    plot: Plot,
+    track: Track,
+    plane: Plane,
+    shapes: Callable[[Explanation], list[Shape]] | None = None,
+    place: Callable[[Part, Array], Array] | None = None,
+) -> Seek:
+    """`shapes` are in the plot's units, unless `place` takes them there on each frame."""
+    marks = {part: plot.page.move(_mark(plot, part, track)) for part in _parts(track, plane)}
+
+    @lru_cache(1)
+    def shapes_in(step: Explanation) -> list[Shape]:
+        return shapes(step) if shapes else shapes_of(step, plane)
 
     def seek(moment: Moment) -> None:
-        tangent.points = downhill.points = taken.points = carried.points = NOWHERE
-        index, phase = track.explained(moment)
-        step = track.explanations.get(int(track.steps[index]))
-        if step is None:
-            return
-        from_rest = step.before + step.legs[0].move if step.legs else step.after
-        before, bend, after = place(plane.project(np.array([step.before, from_rest, step.after])))
-        if on_curve:
-            bend[1] = after[1] = before[1]
-            slope = np.array([1, step.gradient[0]])
-            reach = slope * TANGENT / np.hypot(*(slope / np.ptp(plot.bounds, axis=0)))
-            tangent.points = plot.near(before + np.outer([-1, 1], reach * Stage.GRADIENT.done(phase)))
-        if step.has_parts or not on_curve:
-            downhill.points = _grown(before, bend, Stage.GRADIENT.done(phase))
-        carried.points = _grown(bend, after, Stage.MOMENTUM.done(phase))
-        taken.points = _grown(before, after, Stage.MOVE.done(phase))
+        for mark in marks.values():
+            mark.points = NOWHERE
+        step, phase = step_on_show(track, moment)
+        for shape in shapes_in(step) if step else ():
+            if phase > shape.span.start and shape.part in marks:
+                mark = marks[shape.part]
+                points = _grown(
+                    plot, shape, place(shape.part, shape.points) if place else shape.points, phase
+                )
+                if not isinstance(mark, Arrow) and len(points) != 2:
+                    points = np.vstack([mark.points, plot.near(points)])
+                mark.points = points
 
     return seek

@@ -6,9 +6,10 @@ from gdanim.arrays import between
 from gdanim.draw.kit.marks import Dot, Dots, Stroke
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import Key
-from gdanim.draw.panels.landscape.arrows import add_arrows
+from gdanim.draw.panels.landscape.arrows import add_working
 from gdanim.draw.panels.landscape.ground import ground_plot
 from gdanim.draw.panels.landscape.key import minimum_dot
+from gdanim.draw.panels.landscape.limits import add_sets, zero_axes, zero_lines, zero_stroke
 from gdanim.draw.panels.names import add_names
 from gdanim.draw.panels.paths import add_divergence, add_heads, add_trails, cut_when_gone
 from gdanim.draw.panels.tracks import View, by_label
@@ -17,6 +18,8 @@ from gdanim.draw.panels.tracks import View, by_label
 def flat_panel(page: Page, cell: Box, title: str, view: View, key: Key) -> list[Seek]:
     theme, tracks, plane = page.theme, view.tracks, view.plane
     plot, place = ground_plot(page, cell, title, view, key)
+    add_sets(plot, plane.constraints)
+    page.still(zero_stroke(plot, zero_lines(plot.bounds, zero_axes(view))))
     if plane.valley is not None:
         floor = between(plane.valley, 200)
         page.still(Stroke(plot.space, theme.muted, 1.6, place(floor), dash=5))
@@ -34,6 +37,6 @@ def flat_panel(page: Page, cell: Box, title: str, view: View, key: Key) -> list[
             Dots(plot.loose_space, Dot("o", 11, theme.paper, theme.ink if one_start else colour, 2), origins)
         )
     if view.spec.explain:
-        seeks += [add_arrows(plot, starts[0], plane, place) for starts in by_label(tracks)]
+        seeks += [add_working(plot, starts[0], plane) for starts in by_label(tracks)]
     seeks += [add_heads(plot, paths), *add_divergence(plot, paths)]
     return seeks + add_names(plot, view, lambda track, at: track.glide(paths[track], at), place(plane.minima))

@@ -9,6 +9,7 @@ from gdanim.draw.kit.contours import Contours, terrain_levels
 from gdanim.draw.kit.marks import Fills, Stroke
 from gdanim.draw.kit.page import SMALL, Box, Page
 from gdanim.draw.kit.plot import BARE, Axis, Key, Plot
+from gdanim.draw.panels.landscape.working import Part, shapes_of
 from gdanim.draw.panels.tracks import View
 from gdanim.recording.plane import Plane
 
@@ -60,6 +61,14 @@ def _contour_plot(page: Page, cell: Box, title: str, plane: Plane, key: Key) -> 
     return plot
 
 
+def _model_floors(view: View, heights: Array) -> Array:
+    """How high the explained parabolas' level points lie, as far as the curve can bear."""
+    steps = [step for track in view.tracks for step in track.explanations.values() if step.model is not None]
+    shapes = [shape for step in steps for shape in shapes_of(step, view.plane)]
+    floors = np.array([shape.points[0, 1] for shape in shapes if shape.part is Part.LEVEL])
+    return np.asarray(floors[np.abs(floors - heights.mean()) < 1.5 * np.ptp(heights), None])
+
+
 def _curve_plot(page: Page, cell: Box, title: str, view: View, key: Key) -> tuple[Plot, Place]:
     plane = view.plane
 
@@ -75,6 +84,7 @@ def _curve_plot(page: Page, cell: Box, title: str, view: View, key: Key) -> tupl
         visited = np.concatenate([track.figures["loss"] for track in view.tracks])
         reached = max(np.median(heights), np.nanmax(visited))
         heights = heights.clip(max=2 * reached - heights.min())
+    heights = np.vstack([heights, _model_floors(view, heights)])
     bounds = np.hstack([plane.bounds, surround(heights, 0.08)])
     plot = Plot(
         page, cell, title, bounds, Axis(plane.labels[0]), Axis("loss"), key=key, notes=plane.notes, grid=True

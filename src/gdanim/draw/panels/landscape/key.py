@@ -1,35 +1,35 @@
 """The key above a landscape."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from gdanim.draw.kit.marks import Dot, line_swatch
 from gdanim.draw.kit.plot import Key
 from gdanim.draw.kit.theme import Theme
-from gdanim.draw.panels.landscape.arrows import momentum_colour
-from gdanim.draw.panels.tracks import Track, by_label
-from gdanim.recording.plane import Plane
+from gdanim.draw.panels.landscape.arrows import working_key
+from gdanim.draw.panels.landscape.limits import zero_axes
+from gdanim.draw.panels.landscape.working import Part
+from gdanim.draw.panels.tracks import View
+
+MOST_ENTRIES = 6  # past these, the words of a key are cut short
 
 
 def minimum_dot(theme: Theme) -> Dot:
     return Dot("*", 19, theme.ink, theme.paper, 0.8)
 
 
-def landscape_key(theme: Theme, tracks: Sequence[Track], plane: Plane, explain: bool) -> Key:
-    key = []
+def landscape_key(theme: Theme, view: View) -> Key:
+    key, plane = [], view.plane
     if len(plane.minima):
-        key.append((replace(minimum_dot(theme), size=13), "minimum"))
+        confined = all(track.settings.get("constraint") for track in view.tracks)
+        key.append((replace(minimum_dot(theme), size=13), "minimum in the set" if confined else "minimum"))
     if plane.valley is not None:
         key.append((line_swatch(theme.muted, dashed=True), "line of minima"))
-    if explain:
-        on_curve = plane.bounds.shape[1] == 1
-        has_momentum = any(step.has_parts for track in tracks for step in track.explanations.values())
-        if on_curve and not has_momentum:
-            key.append((line_swatch(theme.ink), "tangent"))
-        else:
-            key.append((line_swatch(theme.ink), "gradient's part"))
-        if has_momentum:
-            key.append((line_swatch(momentum_colour(theme)), "momentum's part"))
-        if len(by_label(tracks)) == 1:
-            key.append((line_swatch(tracks[0].colour), "step"))
+    if plane.constraints:
+        key.append((line_swatch(theme.ink if view.spec.view == "3d" else theme.muted), "edge of the set"))
+    if zero_axes(view) and view.spec.view == "2d":
+        key.append((line_swatch(theme.accent, dashed=True), "zero weight"))
+    if view.spec.explain:
+        key += working_key(theme, view.tracks, plane)
+    if len(key) > MOST_ENTRIES:
+        key = [entry for entry in key if entry[1] != Part.STEP.value]  # the run's colour says as much
     return key

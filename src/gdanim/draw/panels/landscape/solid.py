@@ -4,20 +4,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from gdanim.arrays import Array, between
+from gdanim.arrays import Array
 from gdanim.draw.kit.camera import Floor
 from gdanim.draw.kit.draped import Drape, DrapedDots, DrapedLines, drape
 from gdanim.draw.kit.marks import Dot, Stroke
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import Key
 from gdanim.draw.kit.stage import Stage
-from gdanim.draw.panels.landscape.arrows import add_arrows
+from gdanim.draw.panels.landscape.arrows import ARROWS, add_working
 from gdanim.draw.panels.landscape.key import minimum_dot
 from gdanim.draw.panels.landscape.relief import Relief, chosen_camera, round_the_minimum
+from gdanim.draw.panels.landscape.working import Part
 from gdanim.draw.panels.names import add_names
 from gdanim.draw.panels.paths import BORDER, WIDTH, cut_when_gone, depths_of, divergence_dot, painting_order
 from gdanim.draw.panels.tracks import Track, View, by_label
 from gdanim.moment import Moment
+from gdanim.recording.plane import outline_in
 
 
 def _places(track: Track, view: View, floor: Floor) -> Array:
@@ -25,11 +27,13 @@ def _places(track: Track, view: View, floor: Floor) -> Array:
     return cut_when_gone(places, floor.holds(places), track, view)
 
 
-def _add_valley(stage: Stage, ends: Array) -> Seek:
+def _add_ground_line(stage: Stage, corners: Array, dashed: bool) -> Seek:
     plot, terrain = stage.plot, stage.sight.terrain
-    points = terrain.lift(terrain.floor.locate(between(ends, 600)))
-    points[::4] = np.nan  # dashes that stay put as the camera turns
-    line = plot.page.move(Stroke(plot.space, plot.theme.muted, 2))
+    along = np.linspace(corners[:-1], corners[1:], max(2, 600 // (len(corners) - 1)), axis=1).reshape(-1, 2)
+    points = terrain.lift(terrain.floor.locate(along))
+    if dashed:
+        points[::4] = np.nan  # dashes that stay put as the camera turns
+    line = plot.page.move(Stroke(plot.space, plot.theme.muted if dashed else plot.theme.ink, 2))
 
     def seek(moment: Moment) -> None:
         line.points = stage.in_sight(points)
@@ -82,13 +86,15 @@ def _add_paths(
     minima = terrain.lift(terrain.floor.locate(view.plane.minima))
     seeks = [_add_landmarks(stage, minima, drapes)]
 
-    def place(points: Array) -> Array:
+    def place(part: Part, points: Array) -> Array:
         """An arrow that leaves the floor keeps its direction, at the height of the edge."""
         at = terrain.floor.locate(points)
+        if part not in ARROWS and len(points) != 2:
+            return stage.place(terrain.lift(at))
         return stage.place(np.c_[at, terrain.height_at(*np.nan_to_num(at).T)])
 
     if view.spec.explain:
-        seeks += [add_arrows(plot, starts[0], view.plane, place) for starts in by_label(view.tracks)]
+        seeks += [add_working(plot, starts[0], view.plane, place=place) for starts in by_label(view.tracks)]
 
     alike: dict[Dot, list[int]] = {}
     for rank, track in enumerate(tracks):
@@ -129,5 +135,7 @@ def solid_panel(page: Page, cell: Box, title: str, view: View, key: Key) -> list
     def seek(moment: Moment) -> None:
         stage.show(moment.turn)
 
-    valley = [] if plane.valley is None else [_add_valley(stage, plane.valley)]
-    return [seek, *valley, *_add_paths(stage, view, places, drapes)]
+    lines = [_add_ground_line(stage, outline_in(each, plane.bounds), False) for each in plane.constraints]
+    if plane.valley is not None:
+        lines.append(_add_ground_line(stage, plane.valley, dashed=True))
+    return [seek, *lines, *_add_paths(stage, view, places, drapes)]

@@ -1,0 +1,75 @@
+"""The explained step again, enlarged to fill a panel, for runs whose steps get too small to see."""
+
+import numpy as np
+
+from gdanim.arrays import Array
+from gdanim.draw.kit.digits import short
+from gdanim.draw.kit.marks import NOWHERE, Dots, Stroke
+from gdanim.draw.kit.page import SMALL, Box, Page, Seek
+from gdanim.draw.kit.plot import BARE, Plot
+from gdanim.draw.panels.landscape.arrows import add_working, step_on_show
+from gdanim.draw.panels.landscape.limits import zero_axes, zero_lines, zero_stroke
+from gdanim.draw.panels.landscape.working import Shape, shapes_of
+from gdanim.draw.panels.tracks import View
+from gdanim.explanation import Explanation
+from gdanim.moment import Moment
+from gdanim.recording.plane import outline_in
+
+FILLED = 0.72  # of the panel
+TINY = 0.06  # of the landscape's longer side
+RECENT = 12  # steps of the path
+
+
+def is_needed(view: View) -> bool:
+    """Whether one run on true axes has many steps with a working that would be a knot on the landscape."""
+    steps = list(view.tracks[0].explanations.values())
+    if len(view.all_tracks) > 1 or not steps or len(steps[0].before) != 2:
+        return False
+    sizes = [np.ptp(step.landmarks, axis=0).max() for step in steps if step.has_working]
+    return bool(np.sum(np.array(sizes) < TINY * np.ptp(view.plane.bounds, axis=0).max()) >= 0.3 * len(steps))
+
+
+def draw(page: Page, cell: Box, view: View) -> list[Seek]:
+    track, plane, theme = view.tracks[0], view.plane, page.theme
+    room = cell.inset(bottom=1.5 * SMALL)
+    plot = Plot(page, room, "This step, enlarged", np.array([[-0.5, -0.5], [0.5, 0.5]]), BARE, BARE)
+    box = plot.box
+    sides = np.array([box.width, box.height])
+    corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) / 2
+    page.still(Stroke(plot.loose_space, theme.rule, 1.5, corners))
+    width = page.live_text(box.left, box.bottom + 1.2 * SMALL, SMALL, theme.muted)
+    edge = page.move(Stroke(plot.space, theme.muted, 2.5))
+    zeros, weights = page.move(zero_stroke(plot)), zero_axes(view)
+    path = page.move(Stroke(plot.space, theme.tint(track.colour, 0.45), 3))
+
+    def window(step: Explanation) -> tuple[Array, Array]:
+        """Its centre and size, with equal scales."""
+        points = np.array(step.landmarks)
+        size = sides * (np.ptp(points, axis=0) / sides).max() / FILLED
+        return (points.min(0) + points.max(0)) / 2, size if size.all() else np.ptp(plane.bounds) * sides / 1e3
+
+    def shapes(step: Explanation) -> list[Shape]:
+        centre, size = window(step)
+        found = shapes_of(step, plane, 0.3 * size.min())
+        return [shape._replace(points=(shape.points - centre) / size) for shape in found]
+
+    working = add_working(plot, track, plane, shapes)
+    head = page.move(Dots(plot.space, track.head(theme)))
+
+    def seek(moment: Moment) -> None:
+        step, _ = step_on_show(track, moment)
+        width.text = ""
+        edge.points = zeros.points = path.points = head.points = NOWHERE
+        if step is None:
+            return
+        centre, size = window(step)
+        index, _ = track.explained(moment)
+        width.text = f"{short(size[0])} across"
+        path.points = (track.thetas[max(0, index - RECENT) : index] - centre) / size
+        head.points = (track.glide(track.thetas, moment)[None] - centre) / size
+        bounds = centre + np.outer([-0.5, 0.5], size)
+        zeros.points = (zero_lines(bounds, weights) - centre) / size
+        for constraint in plane.constraints:
+            edge.points = (outline_in(constraint, bounds) - centre) / size
+
+    return [seek, working]

@@ -1,0 +1,45 @@
+"""Where a run's parameters are held: a --constraint's set, and the zeros at which a soft threshold stops."""
+
+import numpy as np
+from matplotlib.colors import to_hex
+from matplotlib.path import Path
+
+from gdanim.arrays import Array, surround
+from gdanim.draw.kit.marks import NOWHERE, Fills, Stroke, joined
+from gdanim.draw.kit.plot import Plot
+from gdanim.draw.panels.tracks import View
+from gdanim.explanation import Cause
+from gdanim.recording.plane import outline_in
+from gdanim.spec.constraints import Constraint
+
+VEIL = 0.3  # the opacity of the shade outside a set
+
+
+def add_sets(plot: Plot, constraints: tuple[Constraint, ...]) -> None:
+    """With several sets, no one place is outside, so they get outlines alone."""
+    page, theme = plot.page, plot.theme
+    for constraint in constraints:
+        outline = outline_in(constraint, plot.bounds)
+        if len(constraints) == 1:
+            (x0, y0), (x1, y1) = surround(np.vstack([plot.bounds, outline]), 0.1)
+            clockwise = Path([(x0, y0), (x0, y1), (x1, y1), (x1, y0), (x0, y0)])
+            outside = Path.make_compound_path(clockwise, Path(outline))
+            shade = to_hex(("#000000", 2 * VEIL) if theme.dark else (theme.muted, VEIL), keep_alpha=True)
+            page.still(Fills(plot.space, [(outside, shade)]))
+        page.still(Stroke(plot.space, theme.muted, 2.5, outline))
+
+
+def zero_axes(view: View) -> int:
+    """How many of the plane's axes are weights that an explained soft threshold can stop at zero."""
+    steps = [step for track in view.tracks for step in track.explanations.values()]
+    if view.plane.labels and any(leg.cause is Cause.THRESHOLD for step in steps for leg in step.legs):
+        return len(steps[0].before) - 1  # the intercept has no penalty
+    return 0
+
+
+def zero_lines(bounds: Array, axes: int) -> Array:
+    return joined(bounds * (1 - np.eye(2)[:axes, None]))
+
+
+def zero_stroke(plot: Plot, points: Array = NOWHERE) -> Stroke:
+    return Stroke(plot.space, plot.theme.accent, 1.8, points, dash=5)

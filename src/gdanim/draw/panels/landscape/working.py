@@ -1,0 +1,185 @@
+"""The working of one explained step as shapes on the landscape, each with the time at which it comes."""
+
+from collections.abc import Iterator
+from enum import Enum
+from typing import NamedTuple
+
+import numpy as np
+
+from gdanim.arrays import Array, between
+from gdanim.draw.kit.marks import NOWHERE, joined
+from gdanim.explanation import Cause, Explanation
+from gdanim.moment import Span, Stage
+from gdanim.recording.plane import Plane
+
+RINGS = (1, 4 / 9, 1 / 9)  # the model's contours, as shares of the way from its level point to the start
+TURN = np.linspace(0, 2 * np.pi, 97)
+CIRCLE = np.c_[np.cos(TURN), np.sin(TURN)]
+
+
+class Part(Enum):
+    """In the order of painting, with the words of the key."""
+
+    TRUE_CURVATURE = "true curvature"
+    ESTIMATE = "estimate"
+    MODEL = "quadratic model"
+    RADIUS = "trust radius"
+    SEARCH = "search line"
+    TANGENT = "tangent"
+    UNCLIPPED = "unclipped"
+    LOOK = "last momentum"
+    STEP = "step"
+    DOWNHILL = "downhill"
+    GRADIENT = "gradient's part"
+    MOMENTUM = "momentum's part"
+    RULE = "the rule's part"
+    PROJECTION = "projection"
+    THRESHOLD = "soft threshold"
+    LEVEL = "level point"
+    LOOK_AHEAD = "look-ahead"
+    REJECTED = "rejected"
+
+
+LEGS = {
+    Cause.GRADIENT: Part.GRADIENT,
+    Cause.MOMENTUM: Part.MOMENTUM,
+    Cause.RULE: Part.RULE,
+    Cause.PROJECTION: Part.PROJECTION,
+    Cause.THRESHOLD: Part.THRESHOLD,
+}
+
+
+class Shape(NamedTuple):
+    part: Part
+    points: Array  # on the plane; or on a curve, x and the loss
+    span: Span  # of the phase
+
+
+def conic(matrix: Array, level: float, reach: float) -> Array:
+    """The points p at which p·matrix·p = level: an ellipse, or a hyperbola drawn out past `reach`."""
+    values, directions = np.linalg.eigh(matrix)
+    if not level or not values.all() or (values / level < 0).all():
+        return NOWHERE
+    radii = np.sqrt(np.abs(level / values))
+    if (values / level > 0).all():
+        curves = CIRCLE[None]
+    else:
+        along = np.linspace(-1, 1, 97) * np.arcsinh(reach / radii.max())
+        branch = np.c_[np.cosh(along), np.sinh(along)]
+        curves = np.array([branch, -branch])[..., :: 1 if values[0] / level > 0 else -1]
+    return joined(curves * radii @ directions.T)
+
+
+def _flat_model(step: Explanation, model: Array, reach: float) -> Iterator[Shape]:
+    if step.true_curvature is not None:
+        # At one level, so that the two coincide when the estimate is right.
+        pair = {Part.TRUE_CURVATURE: step.true_curvature, Part.ESTIMATE: model}
+        level = reach**2 * min(np.abs(np.linalg.eigvalsh(each)).min() for each in pair.values())
+        for (part, matrix), span in zip(pair.items(), Stage.GRADIENT.split(2), strict=True):
+            yield Shape(part, step.before + conic(matrix, level, reach), span)
+        return
+    centre = step.level_point
+    if centre is None:
+        return
+    ways = [(step.before - centre) * share**0.5 for share in RINGS]
+    if step.radius is not None:  # the contour through the proposal is the one that touches the circle
+        ways = [step.before - centre, step.proposal - centre]
+    levels = [float(way @ model @ way) for way in ways]
+    if np.linalg.det(model) < 0 and step.radius is None:
+        levels += [-level for level in levels]
+    far = 8 * reach + float(np.linalg.norm(ways[0]))
+    rings = np.vstack([conic(model, level, far) for level in levels])
+    yield Shape(Part.MODEL, centre + rings, Stage.GRADIENT.split(2)[1])
+    yield Shape(Part.LEVEL, centre[None], Stage.WORKING)
+
+
+def _curve_model(step: Explanation, model: Array, plane: Plane) -> Iterator[Shape]:
+    height = plane.loss_at(step.before[None])[0]
+
+    def parabola(matrix: Array, xs: Array) -> Array:
+        moves = xs - step.before
+        return np.column_stack([xs, height + moves * step.gradient + moves**2 * matrix[0] / 2])
+
+    xs, span = between(plane.bounds[:, 0], 200), Stage.GRADIENT.split(2)[1]
+    if step.true_curvature is not None:
+        yield Shape(Part.TRUE_CURVATURE, parabola(step.true_curvature, xs), span)
+        yield Shape(Part.ESTIMATE, parabola(model, xs), span)
+        return
+    yield Shape(Part.MODEL, parabola(model, xs), span)
+    if step.level_point is not None:
+        yield Shape(Part.LEVEL, parabola(model, step.level_point), Stage.WORKING)
+
+
+def _moves(step: Explanation) -> Iterator[Shape]:
+    """The straight shapes, between parameter vectors."""
+    yield Shape(Part.STEP, np.array([step.before, step.after]), Stage.MOVE)
+    corners = step.corners
+    spans = [Stage.GRADIENT, *Stage.WORKING.split(len(step.legs) - 1)]
+    for index, leg in enumerate(step.legs):
+        yield Shape(LEGS[leg.cause], np.array(corners[index : index + 2]), spans[index])
+    if step.unclipped_move is not None:
+        yield Shape(Part.UNCLIPPED, np.array(step.unclipped_move), Stage.GRADIENT)
+    if step.search:
+        longest = max(size for size, _ in step.search.trials)
+        ends = step.before - np.outer([0, 1.15 * longest], step.direction)
+        yield Shape(Part.SEARCH, ends, Stage.GRADIENT.split(2)[1])
+    if step.is_at_look_ahead:
+        yield Shape(Part.LOOK, np.array([step.looked_from, step.before]), Stage.GRADIENT.split(2)[0])
+
+
+def _spots(step: Explanation) -> Iterator[Shape]:
+    """The single points, as parameter vectors."""
+    if step.search:
+        for trial, span in zip(step.turned_down, Stage.WORKING.split(len(step.search.trials)), strict=False):
+            yield Shape(Part.REJECTED, trial[None], span)
+    if step.rejected is not None:
+        yield Shape(Part.REJECTED, step.rejected[None], Stage.WORKING.split(2)[1])
+    if step.look_ahead is not None:
+        span = Stage.GRADIENT if step.is_at_look_ahead else Stage.WORKING
+        yield Shape(Part.LOOK_AHEAD, step.look_ahead[None], span)
+
+
+def _on_plane(step: Explanation, plane: Plane, reach: float) -> Iterator[Shape]:
+    for shape in (*_moves(step), *_spots(step)):
+        yield shape._replace(points=plane.project(shape.points))
+    if step.model is None and step.search is None and not step.legs:
+        yield Shape(Part.GRADIENT, plane.project(np.array([step.before, step.after])), Stage.GRADIENT)
+    elif not step.legs and step.symbol != "g":
+        nudge = 0.01 * reach * step.gradient / (np.linalg.norm(step.gradient) or 1)
+        yield Shape(
+            Part.DOWNHILL, plane.project(np.array([step.before, step.before - nudge])), Stage.GRADIENT
+        )
+    if len(step.before) > 2:
+        return  # a slice would show a model or a radius in the wrong place
+    if step.model is not None and np.isfinite(step.model).all():
+        yield from _flat_model(step, step.model, reach)
+    if step.radius is not None:
+        yield Shape(Part.RADIUS, step.before + step.radius * CIRCLE, Stage.GRADIENT)
+
+
+def _on_curve(step: Explanation, plane: Plane) -> Iterator[Shape]:
+    """The arrows lie level, since a step moves x alone. The tangent shows the slope."""
+    height = plane.loss_at(step.before[None])[0]
+
+    def level(xs: Array) -> Array:
+        return np.column_stack([xs, np.full(len(xs), height)])
+
+    for shape in _moves(step):
+        yield shape._replace(points=level(shape.points))
+    for shape in _spots(step):
+        yield shape._replace(points=np.column_stack([shape.points, plane.loss_at(shape.points)]))
+    at = step.before if step.look_ahead is None else step.look_ahead
+    touching = np.append(at, plane.loss_at(at[None]))
+    slope = step.gradient if step.unclipped is None else step.unclipped
+    yield Shape(Part.TANGENT, np.array([touching, touching + np.append(1, slope)]), Stage.GRADIENT)
+    if step.model is not None:
+        yield from _curve_model(step, step.model, plane)
+    if step.radius is not None:
+        yield Shape(Part.RADIUS, level(step.before + step.radius * np.linspace(-1, 1, 3)), Stage.GRADIENT)
+
+
+def shapes_of(step: Explanation, plane: Plane, reach: float | None = None) -> list[Shape]:
+    """`reach` is the size of shapes that have none of their own."""
+    if plane.bounds.shape[1] == 1:
+        return list(_on_curve(step, plane))
+    return list(_on_plane(step, plane, reach or 0.25 * float(np.ptp(plane.bounds, axis=0).min())))

@@ -1,0 +1,95 @@
+"""The loss along an explained step's search line, in units of the step taken, so that the axes keep still."""
+
+import numpy as np
+
+from gdanim.arrays import Array
+from gdanim.draw.kit.digits import Ticks, linear_ticks
+from gdanim.draw.kit.marks import NOWHERE, Dot, Dots, Stroke, line_swatch
+from gdanim.draw.kit.page import Box, Page, Seek
+from gdanim.draw.kit.plot import Axis, Plot
+from gdanim.draw.panels.landscape.arrows import rejected_dot, step_on_show
+from gdanim.draw.panels.tracks import Track, View, by_label
+from gdanim.errors import UsageError
+from gdanim.explanation import SEARCH_REACH, Search
+from gdanim.moment import Moment, Stage
+
+LEAST_REACH = 2.3  # steps
+LOWEST, HIGHEST = -3.0, 2.2  # falls
+
+
+def searches_of(track: Track) -> list[Search]:
+    return [step.search for step in track.explanations.values() if step.search]
+
+
+def _relative(search: Search, points: object) -> Array:
+    """Sizes and losses, with the start at (0, 0) and the accepted trial at (1, −1)."""
+    (size, loss), start = search.trials[-1], search.curve[0][1]
+    return np.asarray((np.array(points) - [0, start]) / [size, start - loss or -search.slope * size])
+
+
+def _bounds(searches: list[Search]) -> Array:
+    trials = np.vstack([[(1, -1)], *(_relative(search, search.trials) for search in searches)])
+    reach = np.clip(1.1 * trials[trials[:, 0] < SEARCH_REACH, 0].max(), LEAST_REACH, SEARCH_REACH)
+    return np.array([[0, max(LOWEST, np.nanmin(trials[:, 1]) - 0.5)], [reach, HIGHEST]])
+
+
+def _whole_ticks(low: float, high: float, most: int) -> Ticks:
+    """Even a low panel marks 0 and −1, which are its units."""
+    return linear_ticks(low, high, 6, whole=True)
+
+
+def _beyond_dot(colour: str) -> Dot:
+    return Dot("^", 11, colour)
+
+
+def _add_search(plot: Plot, track: Track) -> Seek:
+    page, theme = plot.page, plot.theme
+    bound = page.move(Stroke(plot.space, theme.categories[1], 2.4, dash=5))
+    curve = page.move(Stroke(plot.space, track.colour, 3))
+    rejected = page.move(Dots(plot.loose_space, rejected_dot(theme)))
+    beyond = page.move(Dots(plot.loose_space, _beyond_dot(theme.ink)))
+    accepted = page.move(Dots(plot.loose_space, track.head(theme)))
+
+    def seek(moment: Moment) -> None:
+        bound.points = curve.points = rejected.points = beyond.points = accepted.points = NOWHERE
+        step, phase = step_on_show(track, moment)
+        if step is None or step.search is None:
+            return
+        search = step.search
+        curve.points = _relative(search, search.curve).clip(-1e3, 1e3)
+        if search.sufficient:
+            (_, start), (far, _) = search.curve[0], search.curve[-1]
+            promised = start + search.sufficient * far * search.slope
+            bound.points = _relative(search, [(0, start), (far, promised)]).clip(-1e5, 1e5)
+        tried = sum(phase > span.start for span in Stage.WORKING.split(len(search.trials)))
+        trials = _relative(search, search.trials)
+        accepted.points, others = trials[-1:tried], trials[:-1][:tried]
+        rejected.points = plot.masked(others)
+        unseen = others[np.isnan(rejected.points[:, 0])]
+        beyond.points = np.nan_to_num(unseen, nan=HIGHEST).clip(*plot.bounds)
+
+    return seek
+
+
+def draw(page: Page, cell: Box, view: View) -> list[Seek]:
+    if not view.spec.explain:
+        raise UsageError("The search panel shows one step at a time. Add --explain.")
+    if not any(map(searches_of, view.all_tracks)):
+        raise UsageError(
+            "The search panel needs a step that a line search chose, and there is none. "
+            "Add --line-search, or use cg, bfgs or lbfgs."
+        )
+    theme, tracks = page.theme, [starts[0] for starts in by_label(view.tracks)]
+    searches = [search for track in tracks for search in searches_of(track)]
+    bounds, key = _bounds(searches), []
+    if any(search.sufficient for search in searches):
+        key.append((line_swatch(theme.categories[1], dashed=True), "Armijo's bound"))
+    others = np.vstack([NOWHERE, *(_relative(search, search.trials)[:-1] for search in searches)])
+    seen = ((others >= bounds[0]) & (others <= bounds[1])).all(1)
+    if seen.any():
+        key.append((rejected_dot(theme), "rejected"))
+    if not seen.all():
+        key.append((_beyond_dot(theme.ink), "off the scale"))
+    x, y = Axis("step size, relative to the step taken"), Axis("relative loss", _whole_ticks)
+    plot = Plot(page, cell, "Line search", bounds, x, y, key=key, grid=True)
+    return [_add_search(plot, track) for track in tracks]

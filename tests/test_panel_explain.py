@@ -1,0 +1,286 @@
+"""What --explain draws and writes for each kind of method, and a --constraint's set."""
+
+import re
+
+import numpy as np
+import pytest
+from helpers import scene_of, texts_of
+from scipy.optimize import minimize, rosen, rosen_der, rosen_hess
+from viewer import Frame, Painted
+
+import gdanim
+from gdanim.errors import UsageError
+from gdanim.moment import Moment
+
+TITLE = "^Loss landscape"
+START = np.array([-3.0, 2.0])
+HESSIAN, PULL = np.array([[2.0, 1], [1, 4]]), np.array([2.0, 0])
+TILTED = {"surface": "(x - 1)^2 + 2y^2 + x*y", "start": "-3,2", "window": "-6,6,-4,4"}
+QUARTIC = np.polynomial.Polynomial([0, 1, -3, 0, 1])
+ON_QUARTIC = {"surface": "x^4 - 3x^2 + x", "start": 2, "window": "0.5,2.2"}
+
+
+def tilted(points):
+    x, y = np.transpose(points)
+    return (x - 1) ** 2 + 2 * y**2 + x * y
+
+
+def slope(point):
+    return HESSIAN @ point - PULL
+
+
+def explained(method, step, **options):
+    clip = gdanim.render(method, explain=True, panels="landscape", **options)
+    return Frame(clip, step).panel(TITLE)
+
+
+def assert_arrow(panel, name, tail, tip):
+    arrows = [each.points for each in panel.arrows if each.colour == panel.key(name)]
+    assert any(np.allclose(each, [tail, tip], atol=0.01) for each in arrows), arrows
+
+
+def lines(panel, name):
+    return [each.points for each in panel.lines if each.colour == panel.key(name)]
+
+
+def form(matrix, moves):
+    return ((moves @ matrix) * moves).sum(1)
+
+
+@pytest.mark.parametrize(("start", "branches"), [((3.5, 3.0), 3), ((1.0, 2.5), 12)])
+def test_newtons_model_is_ellipses_in_a_bowl_and_hyperbolas_at_a_saddle(start, branches):
+    x, y = start
+    a, b = x * x + y - 11, x + y * y - 7
+    g = np.array([4 * x * a + 2 * b, 2 * a + 4 * y * b])
+    hessian = np.array([[4 * a + 8 * x * x + 2, 4 * (x + y)], [4 * (x + y), 2 + 4 * b + 8 * y * y]])
+    centre = start - np.linalg.solve(hessian, g)
+    panel = explained("newton", 1, surface="himmelblau", start=start)
+    assert panel.dots_at([centre], colour=panel.key("level point"))
+    levels = [form(hessian, line - centre) for line in lines(panel, "quadratic model")]
+    assert len(levels) == branches
+    assert all(np.ptp(level) < 1e-3 * np.abs(level).max() for level in levels)
+    assert levels[0][0] == pytest.approx(form(hessian, np.array([start - centre]))[0], rel=1e-3)
+    ((tail, tip),) = [each.points for each in panel.arrows if each.colour == panel.key("downhill")]
+    np.testing.assert_allclose((tip - tail) / np.hypot(*(tip - tail)), -g / np.hypot(*g), atol=0.01)
+
+
+def test_on_a_curve_newtons_model_is_a_parabola():
+    panel = explained("newton", 1, **ON_QUARTIC)
+    # At 2 the loss is 6, its slope 21 and its curvature 42.
+    assert panel.graph_of(lambda x: 6 + 21 * (x - 2) + 21 * (x - 2) ** 2).colour == panel.key("quadratic")
+    assert panel.dots_at([(1.5, 0.75)], colour=panel.key("level point"))
+
+
+def test_a_slice_of_many_parameters_shows_no_model():
+    words = Frame(gdanim.render("trust", data="longley", explain=True, steps=2), 1).words
+    assert "quadratic" not in words and "trust radius" not in words
+
+
+def test_backtracking_shows_its_trials_on_the_landscape_and_in_the_search_panel():
+    frame = Frame(gdanim.render("gd", line_search="armijo", explain=True, steps=1, **TILTED), 1)
+    g = slope(START)
+
+    def change(sizes):
+        return tilted(START - np.outer(sizes, g)) - tilted(START)
+
+    taken = next(size for size in 0.5 ** np.arange(9) if change([size]) <= -0.1 * size * g @ g)
+    assert taken == 0.5
+    panel = frame.panel(TITLE)
+    assert panel.dots_at([START - g], colour=panel.key("rejected"))
+    assert panel.line_through([START, START - 1.15 * g]).colour == panel.key("search line")
+    panel, fall = frame.panel("^Line search"), -change([taken])[0]
+    assert panel.graph_of(lambda shares: change(shares * taken) / fall)
+    assert panel.graph_of(lambda shares: -0.1 * shares * taken * (g @ g) / fall).colour == panel.key("Armijo")
+    assert panel.dots_at([(1, -1)]) and panel.dots_at([(2, change([1])[0] / fall)])
+
+
+def test_trials_come_one_by_one_and_before_the_move():
+    clip = gdanim.render(
+        "gd", line_search="armijo", lr=4, explain=True, steps=1, panels="landscape", **TILTED
+    )
+    scene, counts = scene_of(clip), []
+    for moment in scene.moments:
+        scene.seek(moment)
+        dots = [each for each in Painted(scene).shapes if each.kind == "dots" and each.clip is not None]
+        if not moment.time:
+            counts.append(sum(len(each.points) for each in dots))
+    assert counts == sorted(counts) and set(np.array(counts) - counts[0]) == {0, 1, 2, 3}
+
+
+@pytest.mark.parametrize(
+    ("method", "explain", "fix"), [("cg", False, "--explain"), ("gd", True, "--line-search")]
+)
+def test_the_search_panel_is_refused_where_it_has_nothing_to_show(method, explain, fix):
+    with pytest.raises(UsageError, match=f"Add {fix}"):
+        gdanim.render(method, surface="bowl", explain=explain, panels="search", out="a.png")
+
+
+def test_the_trust_radius_and_a_rejected_proposal():
+    # The model of sqrt(1 + x²) at 2 is level at −8, where the loss is higher.
+    options = {"surface": "sqrt(1 + x^2) + y^2", "start": "2,0", "window": "-14,14,-12,12", "lr": 11}
+    panel = explained("trust", 1, **options)
+    (circle,) = lines(panel, "trust radius")
+    np.testing.assert_allclose(np.hypot(*(circle - (2, 0)).T), 11, atol=0.01)
+    assert panel.dots_at([(-8, 0)], colour=panel.key("rejected"))
+    assert re.search(r"− 0 × .* = \[ *2\.000, +0\.0+\], rejected", panel.frame.words)
+
+
+def test_bfgs_shows_its_estimate_beside_the_true_curvature():
+    clip = gdanim.render("bfgs", line_search="exact", explain=True, panels="landscape", **TILTED)
+    panel, g = Frame(clip, 2).panel(TITLE), slope(START)
+    s = -g * (g @ g) / (g @ HESSIAN @ g)
+    y = HESSIAN @ s
+    guess = np.eye(2) * (y @ y) / (s @ y)
+    estimate = guess - np.outer(guess @ s, guess @ s) / (s @ guess @ s) + np.outer(y, y) / (s @ y)
+    (true,), (estimated,) = lines(panel, "true curvature"), lines(panel, "estimate")
+    levels = np.append(form(HESSIAN, true - START - s), form(estimate, estimated - START - s))
+    np.testing.assert_allclose(levels, levels[0], rtol=2e-3)
+
+
+def test_nesterov_takes_its_gradient_at_the_look_ahead_point():
+    panel, point, velocity = explained("nesterov", 3, lr=0.1, momentum=0.6, **TILTED), START, 0
+    for _ in range(2):  # as Sutskever writes it
+        velocity = 0.6 * velocity - 0.1 * slope(point + 0.6 * velocity)
+        point = point + velocity
+    ahead = point + 0.6 * velocity
+    assert panel.dots_at([ahead], colour=panel.key("look-ahead"))
+    assert panel.line_through([point, ahead]).colour == panel.key("last momentum")
+    assert_arrow(panel, "gradient", ahead, ahead - 0.1 * slope(ahead))
+
+
+def test_fista_looks_ahead_steps_and_shrinks():
+    x = np.array([-1.0, 1, -1, 1])
+    options = {"data": (x[:, None], 2 * x + 1), "scale": False, "l1": 0.8, "lr": 0.3}
+    panel, best = explained("fista", 3, **options), np.array([2.0, 1])
+    first = 0.3 * best - (0.24, 0)
+    second = first + 0.3 * (best - first) - (0.24, 0)
+    t = (1 + 5**0.5) / 2
+    ahead = second + (t - 1) / ((1 + (1 + 4 * t * t) ** 0.5) / 2) * (second - first)
+    downhill = ahead + 0.3 * (best - ahead)
+    assert_arrow(panel, "momentum", second, ahead)
+    assert_arrow(panel, "gradient", ahead, downhill)
+    assert_arrow(panel, "soft threshold", downhill, downhill - (0.24, 0))
+    assert panel.dots_at([ahead], colour=panel.key("look-ahead"))
+    (zeros,) = lines(panel, "zero weight")
+    np.testing.assert_allclose(zeros, np.c_[[0, 0], panel.bounds[:, 1]], atol=0.01)
+
+
+def test_a_step_leaves_the_set_and_is_put_back():
+    panel, out = explained("gd", 1, lr=0.1, constraint="ball:2", **TILTED), START - 0.1 * slope(START)
+    assert_arrow(panel, "gradient", START, out)
+    assert_arrow(panel, "projection", out, 2 * out / np.hypot(*out))
+
+
+def test_the_unclipped_gradient_lies_beside_the_clipped_one():
+    panel, g = explained("gd", 1, lr=0.3, clip=2, **TILTED), slope(START)
+    assert_arrow(panel, "unclipped", START, START - 0.3 * g)
+    assert_arrow(panel, "gradient", START, START - 0.6 * g / np.hypot(*g))
+
+
+def test_an_own_rule_shows_what_it_adds_to_plain_descent():
+    def signs(theta, gradient, state):
+        return theta - np.sign(gradient)
+
+    panel = Frame(gdanim.compare(signs, lr=0.1, explain=True, panels="landscape", **TILTED), 1).panel(TITLE)
+    assert_arrow(panel, "the rule's part", START - 0.1 * slope(START), START + np.array([1, -1]))
+
+
+def test_small_steps_are_enlarged():
+    frame = Frame(gdanim.render("momentum", lr=0.001, momentum=0.9, explain=True, **TILTED), 2)
+    panel, first = frame.panel("^This step"), -0.001 * slope(START)
+    unit = float(re.search(r"([\d.]+) across", frame.words)[1]) / panel.area.width
+    moves = [np.diff(arrow.points, axis=0)[0] for arrow in panel.arrows]
+    legs = -0.001 * slope(START + first), 0.9 * first
+    np.testing.assert_allclose(unit * np.array(moves), [sum(legs), *legs], rtol=0.01)
+    assert np.hypot(*moves[0]) > 150
+
+
+@pytest.mark.parametrize(
+    ("constraint", "slack"),
+    [
+        ("ball:0.8", lambda x, y: 0.8 - np.hypot(x, y)),
+        ("ball:3", lambda x, y: 3 - np.hypot(x, y)),
+        ("diamond:1", lambda x, y: 1 - np.max([x + y, x - y, y - x, -x - y], 0)),
+        ("box:-7,-1,1,2", lambda x, y: np.min([x + 7, -1 - x, y - 1, 2 - y], 0)),
+        ("halfplane:1,-2,-1", lambda x, y: -1 - x + 2 * y),
+    ],
+)
+def test_a_set_is_drawn_in_view_with_its_lowest_point(constraint, slack):
+    options = {"surface": TILTED["surface"], "start": "-3,2", "steps": 1, "panels": "landscape"}
+    panel = Frame(gdanim.render("gd", constraint=constraint, **options), 0).panel(TITLE)
+    best = minimize(tilted, START, constraints={"type": "ineq", "fun": lambda p: slack(*p)}, tol=1e-12).x
+    assert panel.dots_at([best], colour=panel.key("minimum in the set"))
+    (edge,) = lines(panel, "edge of the set")
+    seen = ((edge >= panel.bounds[0]) & (edge <= panel.bounds[1])).all(1)
+    assert seen.all() or constraint.startswith("halfplane")
+    np.testing.assert_allclose(slack(*(edge if seen.all() else edge[:2]).T), 0, atol=0.01)
+    points = panel.scatter(3000)
+    light, room = panel.colours_at(points).sum(1), slack(*points.T)
+    assert np.quantile(light[room > 0.1], 0.1) > np.quantile(light[room < -0.1], 0.75)
+
+
+def test_no_lowest_point_is_claimed_in_a_half_plane_where_the_surface_falls_for_ever():
+    clip = gdanim.render("gd", surface="saddle", constraint="halfplane:0,1,1")
+    assert "minimum" not in Frame(clip, 1).words
+
+
+@pytest.mark.parametrize("explain", [False, True])
+def test_the_view_holds_newtons_wild_steps(explain):
+    path = [np.array([-1.2, 1])]
+    for _ in range(5):
+        path.append(path[-1] - np.linalg.solve(rosen_hess(path[-1]), rosen_der(path[-1])))
+    clip = gdanim.render("newton", surface="rosenbrock", explain=explain, panels="landscape")
+    low, high = Frame(clip, 2).panel(TITLE).bounds
+    assert rosen(path[2]) > 1000 and (low < path).all() and (path < high).all()
+
+
+def numbers_in(text):
+    return np.array(re.findall(r"-?\d+\.?\d*(?:e-?\d+)?", text.replace("−", "-")), float)
+
+
+@pytest.mark.parametrize(
+    ("method", "options", "correct"),
+    [
+        ("gd", {"surface": "rosenbrock", "line_search": "exact"}, None),
+        ("gd", {"surface": "cliff", "clip": 0.7}, None),
+        ("adam", {"surface": "beale", "schedule": "cosine", "warmup": 3}, None),
+        ("newton", {"surface": "rosenbrock"}, None),
+        ("newton", {"surface": "x^4 + y^4", "steps": 14}, None),
+        ("trust", {"surface": "rosenbrock"}, None),
+        ("momentum", {"surface": "bowl", "constraint": "box:-4,-3,2,3"}, lambda p: p.clip((-4, 2), (-3, 3))),
+        ("fista", {"data": "line", "l1": 0.5, "lr": 0.4}, lambda p: p - (np.clip(p[0], -0.2, 0.2), 0)),
+    ],
+)
+def test_the_written_sum_is_true_at_every_step(method, options, correct):
+    clip = gdanim.render(method, explain=True, **options)
+    scene = scene_of(clip)
+    for step in clip.history.step[1:]:
+        (line,) = [text for text in texts_of(scene, step) if text.startswith("θ ←")]
+        parts = re.search(r"(\[.*\]) − (.*) × (\[.*\])\)? = (\[.*\])", line).groups()
+        old, rate, way, new = map(numbers_in, parts)
+        assert bool(re.search("project|shrink", line)) == bool(correct)
+        result = (correct or np.array)(old - rate * way)
+        np.testing.assert_allclose(result, new, atol=2e-3 * np.abs([old, new]).max())
+
+
+@pytest.mark.parametrize(
+    ("method", "options"),
+    [
+        ("newton", {"surface": "bowl", "start": "0,0"}),
+        ("newton", {"surface": "(x - y)^2"}),
+        ("trust", {"surface": "beale", "view": "3d", "orbit": 30}),
+        ("trust", ON_QUARTIC),
+        ("bfgs", ON_QUARTIC),
+        ("bfgs", {"surface": "saddle", "view": "3d"}),
+        ("cg", {"surface": "saddle"}),
+        ("lbfgs", {"data": "moons"}),
+        ("nesterov", {"surface": "bowl", "constraint": "diamond:1", "clip": 1, "view": "3d"}),
+    ],
+)
+def test_awkward_runs_are_explained_with_every_text_in_the_frame(method, options):
+    clip = gdanim.render(method, explain=True, steps=3, **options)
+    for moment in (Moment(0, 0, 0.5), Moment(int(clip.history.step.iloc[-1]))):
+        frame = Frame(clip, moment)
+        height, width, _ = frame.pixels.shape
+        assert "θ ←" in frame.words or "no step was taken" in frame.words
+        assert all(box.x1 <= width and box.y1 <= height for _, box in frame.painted.texts)
