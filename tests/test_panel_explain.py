@@ -150,7 +150,7 @@ def test_nesterov_takes_its_gradient_at_the_look_ahead_point():
 
 def test_fista_looks_ahead_steps_and_shrinks():
     x = np.array([-1.0, 1, -1, 1])
-    options = {"data": (x[:, None], 2 * x + 1), "scale": False, "l1": 0.8, "lr": 0.3}
+    options = {"data": (x[:, None], 2 * x + 1), "model": "linear", "scale": False, "l1": 0.8, "lr": 0.3}
     panel, best = explained("fista", 3, **options), np.array([2.0, 1])
     first = 0.3 * best - (0.24, 0)
     second = first + 0.3 * (best - first) - (0.24, 0)

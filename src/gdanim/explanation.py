@@ -86,17 +86,6 @@ class Explanation:
         return [] if self.rejected is None else [self.rejected]
 
     @property
-    def level_point(self) -> Vector | None:
-        """Where the quadratic model has no slope, if there is just one such point."""
-        import numpy as np
-
-        if self.model is None or not np.isfinite(self.model).all():
-            return None
-        if np.linalg.matrix_rank(self.model) < len(self.model):
-            return None
-        return self.before - np.linalg.solve(self.model, self.gradient)
-
-    @property
     def unclipped_move(self) -> tuple[Vector, Vector] | None:
         """The ends of the gradient's part without clipping, for rules in which that part is −rate · g."""
         if self.unclipped is None:

@@ -80,7 +80,7 @@ def _sums(track: Track, steps: list[Explanation], most: int) -> list[Equation]:
     sums = []
     for step, old, rate, way, new in zip(steps, olds, rates, ways, news, strict=True):
         verdict = "" if step.rejected is None else ", rejected"
-        rule, numbers = f"θ − η·{step.symbol}", f"{old} − {rate} × {term.format(way)}"
+        rule, numbers = f"θ − η·{step.symbol}", f"{old} − {rate} × {term.format(way.strip())}"
         sums.append(
             Equation(f"θ ← {_corrected(step, rule)}{units}", f"{_corrected(step, numbers)} = {new}{verdict}")
         )

@@ -4,11 +4,11 @@ import numpy as np
 
 from gdanim.arrays import Array
 from gdanim.draw.kit.digits import short
-from gdanim.draw.kit.marks import NOWHERE, Dots, Stroke
+from gdanim.draw.kit.marks import NOWHERE, Dots, Fills, Stroke
 from gdanim.draw.kit.page import SMALL, Box, Page, Seek
 from gdanim.draw.kit.plot import BARE, Plot
 from gdanim.draw.panels.landscape.arrows import add_working, step_on_show
-from gdanim.draw.panels.landscape.limits import zero_axes, zero_lines, zero_stroke
+from gdanim.draw.panels.landscape.limits import shade_outside, zero_axes, zero_lines, zero_stroke
 from gdanim.draw.panels.landscape.working import Shape, shapes_of
 from gdanim.draw.panels.tracks import View
 from gdanim.explanation import Explanation
@@ -38,6 +38,7 @@ def draw(page: Page, cell: Box, view: View) -> list[Seek]:
     corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) / 2
     page.still(Stroke(plot.loose_space, theme.rule, 1.5, corners))
     width = page.live_text(box.left, box.bottom + 1.2 * SMALL, SMALL, theme.muted)
+    outside = page.move(Fills(plot.space))
     edge = page.move(Stroke(plot.space, theme.muted, 2.5))
     zeros, weights = page.move(zero_stroke(plot)), zero_axes(view)
     path = page.move(Stroke(plot.space, theme.tint(track.colour, 0.45), 3))
@@ -46,7 +47,9 @@ def draw(page: Page, cell: Box, view: View) -> list[Seek]:
         """Its centre and size, with equal scales."""
         points = np.array(step.landmarks)
         size = sides * (np.ptp(points, axis=0) / sides).max() / FILLED
-        return (points.min(0) + points.max(0)) / 2, size if size.all() else np.ptp(plane.bounds) * sides / 1e3
+        return (points.min(0) + points.max(0)) / 2, size if size.min() > 1e-13 * np.abs(
+            points
+        ).max() else np.ptp(plane.bounds) * sides / 1e3
 
     def shapes(step: Explanation) -> list[Shape]:
         centre, size = window(step)
@@ -58,7 +61,7 @@ def draw(page: Page, cell: Box, view: View) -> list[Seek]:
 
     def seek(moment: Moment) -> None:
         step, _ = step_on_show(track, moment)
-        width.text = ""
+        width.text, outside.regions = "", ()
         edge.points = zeros.points = path.points = head.points = NOWHERE
         if step is None:
             return
@@ -71,5 +74,6 @@ def draw(page: Page, cell: Box, view: View) -> list[Seek]:
         zeros.points = (zero_lines(bounds, weights) - centre) / size
         for constraint in plane.constraints:
             edge.points = (outline_in(constraint, bounds) - centre) / size
+            outside.regions = shade_outside(plot, edge.points)
 
     return [seek, working]

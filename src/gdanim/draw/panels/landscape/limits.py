@@ -15,18 +15,20 @@ from gdanim.spec.constraints import Constraint
 VEIL = 0.3  # the opacity of the shade outside a set
 
 
+def shade_outside(plot: Plot, outline: Array) -> list[tuple[Path, str]]:
+    (x0, y0), (x1, y1) = surround(np.vstack([plot.bounds, outline]), 0.1)
+    clockwise = Path([(x0, y0), (x0, y1), (x1, y1), (x1, y0), (x0, y0)])
+    shade = to_hex(("#000000", 2 * VEIL) if plot.theme.dark else (plot.theme.muted, VEIL), keep_alpha=True)
+    return [(Path.make_compound_path(clockwise, Path(outline)), shade)]
+
+
 def add_sets(plot: Plot, constraints: tuple[Constraint, ...]) -> None:
     """With several sets, no one place is outside, so they get outlines alone."""
-    page, theme = plot.page, plot.theme
     for constraint in constraints:
         outline = outline_in(constraint, plot.bounds)
         if len(constraints) == 1:
-            (x0, y0), (x1, y1) = surround(np.vstack([plot.bounds, outline]), 0.1)
-            clockwise = Path([(x0, y0), (x0, y1), (x1, y1), (x1, y0), (x0, y0)])
-            outside = Path.make_compound_path(clockwise, Path(outline))
-            shade = to_hex(("#000000", 2 * VEIL) if theme.dark else (theme.muted, VEIL), keep_alpha=True)
-            page.still(Fills(plot.space, [(outside, shade)]))
-        page.still(Stroke(plot.space, theme.muted, 2.5, outline))
+            plot.page.still(Fills(plot.space, shade_outside(plot, outline)))
+        plot.page.still(Stroke(plot.space, plot.theme.muted, 2.5, outline))
 
 
 def zero_axes(view: View) -> int:

@@ -70,6 +70,13 @@ def conic(matrix: Array, level: float, reach: float) -> Array:
     return joined(curves * radii @ directions.T)
 
 
+def _level_point(step: Explanation, model: Array) -> Array | None:
+    """Where the quadratic model has no slope, if there is just one such point."""
+    if not np.isfinite(model).all() or np.linalg.matrix_rank(model) < len(model):
+        return None
+    return np.asarray(step.before - np.linalg.solve(model, step.gradient))
+
+
 def _flat_model(step: Explanation, model: Array, reach: float) -> Iterator[Shape]:
     if step.true_curvature is not None:
         # At one level, so that the two coincide when the estimate is right.
@@ -78,7 +85,7 @@ def _flat_model(step: Explanation, model: Array, reach: float) -> Iterator[Shape
         for (part, matrix), span in zip(pair.items(), Stage.GRADIENT.split(2), strict=True):
             yield Shape(part, step.before + conic(matrix, level, reach), span)
         return
-    centre = step.level_point
+    centre = _level_point(step, model)
     if centre is None:
         return
     ways = [(step.before - centre) * share**0.5 for share in RINGS]
@@ -106,8 +113,9 @@ def _curve_model(step: Explanation, model: Array, plane: Plane) -> Iterator[Shap
         yield Shape(Part.ESTIMATE, parabola(model, xs), span)
         return
     yield Shape(Part.MODEL, parabola(model, xs), span)
-    if step.level_point is not None:
-        yield Shape(Part.LEVEL, parabola(model, step.level_point), Stage.WORKING)
+    centre = _level_point(step, model)
+    if centre is not None:
+        yield Shape(Part.LEVEL, parabola(model, centre), Stage.WORKING)
 
 
 def _moves(step: Explanation) -> Iterator[Shape]:
