@@ -49,6 +49,11 @@ def test_render_leads_the_help_and_groups_its_optimisers():
     )
 
 
+def test_render_lists_the_choices_for_an_unknown_optimiser():
+    done = cli("render", "adm")
+    assert done.returncode == 2 and "Did you mean adam? Choose from gd, sgd," in done.stderr
+
+
 def test_completion():
     words = {"_GDANIM_COMPLETE": "complete_bash", "COMP_WORDS": "gdanim render sgd --shu", "COMP_CWORD": "3"}
     assert cli(env=words).stdout.split() == ["--shuffle"]
@@ -88,7 +93,6 @@ def test_list():
 
 
 REFUSED = {
-    "render adm": "Did you mean adam? Choose from gd, sgd,",
     "render sgd --lr -1": "--lr must be a number above 0",
     "render sgd --lr nan": "--lr must be",
     "render sgd --fps 0": "--fps must be",
@@ -141,7 +145,7 @@ def test_bad_usage_exits_with_2(line):
 
 def test_a_shared_option_goes_to_the_runs_that_take_it():
     plain, heavy = gdanim.compare("gd", "momentum", momentum=0.5)._result.runs
-    assert (plain.training.hyper, heavy.training.hyper) == ({}, {"momentum": 0.5})
+    assert (plain.training.hyper, heavy.training.hyper) == ({"line_search": "none"}, {"momentum": 0.5})
 
 
 def test_the_users_matplotlib_settings_have_no_effect():

@@ -18,7 +18,7 @@ from gdanim.spec.constraints import Constraint
 from gdanim.spec.settings import Spec
 
 COLUMNS = {"gap": "gap", "gradient": "gradient_norm", "rate": "rate"}  # by panel
-PICTURE_WORK = 3e9  # rough nanoseconds
+PICTURE_WORK = 1e9  # rough nanoseconds
 
 
 class _Differenced(Surface):

@@ -23,7 +23,7 @@ def draw(page: Page, cell: Box, view: View) -> list[Seek]:
     minima = {track.minimum or 0.0 for track in view.tracks}
     title = "Loss − minimum"
     if len(minima) == 1 and cell.width > 560 and not view.name:
-        title += signed(f" of {round(min(minima), 15):z.4g}")
+        title += signed(f" of {round(min(minima), 9):z.4g}")
     least = ROUNDING * max(abs(track.minimum or 0) for track in view.all_tracks)
     curve = Curve(title, _gaps, "log", DECADES, least, floor_note="smaller gaps rest on the floor")
     return draw_curves(page, cell, view, curve)
