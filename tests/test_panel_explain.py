@@ -71,6 +71,14 @@ def test_on_a_curve_newtons_model_is_a_parabola():
     assert panel.dots_at([(1.5, 0.75)], colour=panel.key("level point"))
 
 
+def test_among_several_runs_a_model_has_its_runs_colour():
+    frame = Frame(gdanim.compare("newton", "gd", explain=True, panels="landscape", **TILTED), 1)
+    panel, best = frame.panel(TITLE), np.linalg.solve(HESSIAN, PULL)
+    colour = panel.line_through([START, best]).colour
+    rings = [line.points for line in panel.lines if line.colour == colour and len(line.points) > 50]
+    assert len(rings) == 3 and max(panel.off_level(ring, tilted) for ring in rings) < 0.5
+
+
 def test_a_slice_of_many_parameters_shows_no_model():
     words = Frame(gdanim.render("trust", data="longley", explain=True, steps=2), 1).words
     assert "quadratic" not in words and "trust radius" not in words

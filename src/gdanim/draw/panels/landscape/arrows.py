@@ -11,7 +11,7 @@ from gdanim.draw.kit.page import Seek
 from gdanim.draw.kit.plot import Key, Plot
 from gdanim.draw.kit.theme import Theme
 from gdanim.draw.panels.landscape.working import LEGS, Part, Shape, shapes_of
-from gdanim.draw.panels.tracks import Track, by_label
+from gdanim.draw.panels.tracks import Track, View, by_label
 from gdanim.explanation import Explanation
 from gdanim.moment import Moment
 from gdanim.recording.plane import Plane
@@ -22,10 +22,13 @@ DASHED = (Part.SEARCH, Part.ESTIMATE, Part.LOOK)
 MOST_SURVEYED = 100  # steps, to learn which parts a run has
 
 
-def _colour(theme: Theme, part: Part, track: Track) -> str:
+def _colour(theme: Theme, part: Part, own: str, among_others: bool) -> str:
+    """`own` is the run's colour. Among other runs, it tells whose model is whose."""
+    if among_others and part in (Part.MODEL, Part.LEVEL, Part.ESTIMATE, Part.RADIUS):
+        return own
     orange, blue, green = theme.categories[:3]
     colours = {
-        Part.STEP: track.colour,
+        Part.STEP: own,
         Part.MOMENTUM: orange,
         Part.LOOK: orange,
         Part.TRUE_CURVATURE: orange,
@@ -69,15 +72,14 @@ def working_key(theme: Theme, tracks: Sequence[Track], plane: Plane) -> Key:
     order += [part for part in Part if part not in (*order, Part.STEP)] + [Part.STEP]
     key = []
     for part in filter(found.__contains__, order):
-        colour = _colour(theme, part, firsts[0])
+        colour = _colour(theme, part, theme.muted if len(firsts) > 1 else firsts[0].colour, len(firsts) > 1)
         dot = _dot(theme, part, colour)
         swatch = Dot(dot.marker, 11, dot.fill, dot.edge, 2 if dot.fill is None else 0) if dot else None
         key.append((swatch or line_swatch(colour, part in DASHED), part.value))
     return key
 
 
-def _mark(plot: Plot, part: Part, track: Track) -> Arrow | Dots | Stroke:
-    colour = _colour(plot.theme, part, track)
+def _mark(plot: Plot, part: Part, colour: str) -> Arrow | Dots | Stroke:
     dot = _dot(plot.theme, part, colour)
     if dot:
         return Dots(plot.space, dot)
@@ -108,12 +110,16 @@ def step_on_show(track: Track, moment: Moment) -> tuple[Explanation | None, floa
 def add_working(
     plot: Plot,
     track: Track,
-    plane: Plane,
+    view: View,
     shapes: Callable[[Explanation], list[Shape]] | None = None,
     place: Callable[[Part, Array], Array] | None = None,
 ) -> Seek:
     """`shapes` are in the plot's units, unless `place` takes them there on each frame."""
-    marks = {part: plot.page.move(_mark(plot, part, track)) for part in _parts(track, plane)}
+    plane, among_others = view.plane, len(by_label(view.tracks)) > 1
+    marks = {
+        part: plot.page.move(_mark(plot, part, _colour(plot.theme, part, track.colour, among_others)))
+        for part in _parts(track, plane)
+    }
 
     @lru_cache(1)
     def shapes_in(step: Explanation) -> list[Shape]:

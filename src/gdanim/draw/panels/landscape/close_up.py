@@ -56,7 +56,7 @@ def draw(page: Page, cell: Box, view: View) -> list[Seek]:
         found = shapes_of(step, plane, 0.3 * size.min())
         return [shape._replace(points=(shape.points - centre) / size) for shape in found]
 
-    working = add_working(plot, track, plane, shapes)
+    working = add_working(plot, track, view, shapes)
     head = page.move(Dots(plot.space, track.head(theme)))
 
     def seek(moment: Moment) -> None:

@@ -37,6 +37,6 @@ def flat_panel(page: Page, cell: Box, title: str, view: View, key: Key) -> list[
             Dots(plot.loose_space, Dot("o", 11, theme.paper, theme.ink if one_start else colour, 2), origins)
         )
     if view.spec.explain:
-        seeks += [add_working(plot, starts[0], plane) for starts in by_label(tracks)]
+        seeks += [add_working(plot, starts[0], view) for starts in by_label(tracks)]
     seeks += [add_heads(plot, paths), *add_divergence(plot, paths)]
     return seeks + add_names(plot, view, lambda track, at: track.glide(paths[track], at), place(plane.minima))

@@ -11,6 +11,12 @@ from gdanim.draw.panels.landscape.working import Part
 from gdanim.draw.panels.tracks import View
 
 MOST_ENTRIES = 6  # past these, the words of a key are cut short
+BRIEFLY = {
+    "minimum in the set": "minimum",
+    Part.MODEL.value: "model",
+    Part.GRADIENT.value: "gradient",
+    Part.MOMENTUM.value: "momentum",
+}
 
 
 def minimum_dot(theme: Theme) -> Dot:
@@ -32,4 +38,6 @@ def landscape_key(theme: Theme, view: View) -> Key:
         key += working_key(theme, view.tracks, plane)
     if len(key) > MOST_ENTRIES:
         key = [entry for entry in key if entry[1] != Part.STEP.value]  # the run's colour says as much
+    if len(key) > MOST_ENTRIES:
+        key = [(dot, BRIEFLY.get(words, words)) for dot, words in key]
     return key

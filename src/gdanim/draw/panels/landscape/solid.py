@@ -94,7 +94,7 @@ def _add_paths(
         return stage.place(np.c_[at, terrain.height_at(*np.nan_to_num(at).T)])
 
     if view.spec.explain:
-        seeks += [add_working(plot, starts[0], view.plane, place=place) for starts in by_label(view.tracks)]
+        seeks += [add_working(plot, starts[0], view, place=place) for starts in by_label(view.tracks)]
 
     alike: dict[Dot, list[int]] = {}
     for rank, track in enumerate(tracks):
