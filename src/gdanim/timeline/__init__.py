@@ -14,6 +14,7 @@ from gdanim.timeline.pace import auto_times
 
 Timeline = list[Moment]
 
+LONGEST_STEP = 3  # seconds, for a run that converges in very few
 OPENING_PAUSE = 0.14  # of the duration: λ = 0 is the point of a ridge clip, and needs time to be read
 
 
@@ -33,6 +34,8 @@ def descent_timeline(recording: Recording, spec: Spec) -> Timeline:
     ticks = np.unique(np.concatenate([run.times for run in recording.runs]))
     steps = len(ticks) - 1
     seconds = explained_seconds(steps) if spec.explain and spec.duration is None else spec.seconds
+    if not spec.explain and spec.duration is None and any(run.stop_reason for run in recording.runs):
+        seconds = min(seconds, LONGEST_STEP * max(1, steps))
     frames, moving = spec.frames_in(seconds)
     if steps == moving < frames:
         moving += 1  # the last step takes a frame of the hold, so that none is skipped

@@ -37,6 +37,8 @@ def _change(run: RecordedRun) -> Array:
         length = _shares(np.append(0, strides.cumsum()))
         change = 0.9 * np.maximum(approach, length) + 0.1 * np.minimum(approach, length)
     change = np.interp(positions, run.in_bulk, change)
+    if run.curves:  # a curve goes on changing long after the path is seen to arrive
+        change = 0.25 * change + 0.75 * _shares(run.times)
     if run.best_test is not None:
         change = 0.65 * change + 0.35 * _shares(np.minimum(run.times, 2 * run.times[run.best_test]))
     return change
