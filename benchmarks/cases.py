@@ -5,6 +5,7 @@ import pandas as pd
 
 FIVE = "gd momentum adagrad rmsprop adam"
 TEN = f"{FIVE} sgd msgd nesterov adadelta adamw"
+METHODS = "newton trust cg bfgs lbfgs coordinate ista fista"
 
 # A command with its runs, its options, and the most that it may take as a multiple of the default clip.
 SCENES = [
@@ -33,6 +34,11 @@ SCENES = [
     (f"compare {TEN}", {"data": "spiral"}, 2),
     ("compare gd:l2=0 gd:l2=0.5", {"data": "collinear", "starts": 5}, 2),
     ("compare gd momentum", {"surface": "beale", "orbit": 90}, None),
+    *(
+        (f"render {name}", problem, 2)
+        for name in METHODS.split()
+        for problem in ({"surface": "rosenbrock"}, {"data": "spiral"})
+    ),
     ("ridge", {}, 1.5),
     ("ridge", {"data": "wide", "view": "3d"}, 2),
     *(

@@ -86,7 +86,7 @@ def test_text_size_scales_text_and_nothing_else(factor):
 
 def test_text_that_cannot_fit_is_refused():
     with pytest.raises(UsageError, match="--text-size 2"):
-        gdanim.compare(*OPTIMISERS, steps=5, batch_size=5, text_size=2, out="a.png")
+        gdanim.compare(*list(OPTIMISERS)[:10], steps=5, batch_size=5, text_size=2, out="a.png")
     assert not Path("a.png").exists()
 
 
@@ -126,7 +126,8 @@ def test_any_ten_wishes_give_runs_that_show_and_stay_apart(theme):
     known = [Look(each.colours, each.marker) for each in OPTIMISERS.values()]
     nearly_gd, too_faint = Look(("#128660", "#62ddaa"), "s"), Look(("#ffee88", "#202060"), "o")
     mixtures = [[known[at] for at in random.randint(len(known), size=10)] for _ in range(10)]
-    for looks in [[known[0]] * 10, [known[0], nearly_gd, too_faint], *mixtures]:
+    pairs = map(list, combinations(known, 2))
+    for looks in [[known[0]] * 10, [known[0], nearly_gd, too_faint], *mixtures, *pairs]:
         colours = choose_colours(looks, theme)
         assert colours[0] == looks[0].colours[theme.dark] and colour_blind_gap(colours) > 15
         assert min(ratio(colour, theme.summit) for colour in colours) >= 3

@@ -242,4 +242,6 @@ def colour_blind_gap(colours):
 
 @pytest.mark.parametrize("dark", [0, 1])
 def test_optimiser_colours_stay_apart_for_colour_blind_viewers(dark):
-    assert colour_blind_gap([each.colours[dark] for each in OPTIMISERS.values()]) > 15
+    # Optimisers share ten colours. Two that meet in one picture are parted, as test_legibility checks.
+    colours = sorted({each.colours[dark] for each in OPTIMISERS.values()})
+    assert len(colours) == 10 and colour_blind_gap(colours) > 15
