@@ -66,7 +66,9 @@ def test_a_large_penalty_lowers_the_default_rate(optimiser, l2):
 
 @pytest.mark.parametrize("optimiser", OPTIMISERS)
 def test_a_narrow_well_is_descended_and_not_jumped(optimiser):
-    assert gdanim.render(optimiser, surface="-exp(-x^2-y^2)").history.loss.iloc[-1] < -0.9
+    # Plain Newton is shown as it is, and climbs where the surface is concave.
+    search = {"line_search": "armijo"} if optimiser == "newton" else {}
+    assert gdanim.render(optimiser, surface="-exp(-x^2-y^2)", **search).history.loss.iloc[-1] < -0.9
 
 
 @pytest.mark.parametrize("optimiser", OPTIMISERS)
@@ -245,7 +247,7 @@ def test_default_runs_on_awkward_tables(seed, short_history):
     optimiser = list(OPTIMISERS)[seed % len(OPTIMISERS)]
     model = (
         "mlp"
-        if seed % 7 == 6
+        if seed % 7 == 6 and not OPTIMISERS[optimiser].needs_hessian  # which refuse a network of this size
         else "softmax"
         if classes and y.max() > 1
         else "logistic"
