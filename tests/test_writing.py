@@ -224,6 +224,24 @@ def test_a_full_disk_changes_nothing(name):
 
 
 @posix_only
+def test_an_interruption_that_a_library_disguises_is_still_one():
+    code = """
+import signal
+from gdanim.cli import commands, main
+def disguise(arguments):
+    try:
+        signal.raise_signal(signal.SIGTERM)
+    except KeyboardInterrupt:
+        pass
+    raise TypeError("incompatible function arguments")
+commands.build_app = disguise
+main.main()
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (130, "")
+
+
+@posix_only
 @pytest.mark.parametrize("how", ["ctrl-c", "terminate"])
 def test_an_interruption_changes_nothing(how):
     Path("old.mp4").write_text("old")

@@ -3,6 +3,7 @@
 import signal
 
 SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_received: list[int] = []
 
 
 def ignore_signals() -> None:
@@ -10,7 +11,12 @@ def ignore_signals() -> None:
         signal.signal(each, lambda *_: None)
 
 
-def _stop(*_: object) -> None:
+def was_interrupted() -> bool:
+    return bool(_received)
+
+
+def _stop(number: int, _: object) -> None:
+    _received.append(number)
     ignore_signals()  # a second one must not cut the cleanup short
     raise KeyboardInterrupt
 

@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 
-from gdanim.api.interrupts import ignore_signals, stop_on_signals
+from gdanim.api.interrupts import ignore_signals, stop_on_signals, was_interrupted
 from gdanim.cli import terminal
 from gdanim.errors import as_explained
 
@@ -31,6 +31,8 @@ def main() -> None:
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     except Exception as error:
+        if was_interrupted():  # a compiled library may turn the KeyboardInterrupt into an error of its own
+            sys.exit(INTERRUPTED)
         if os.environ.get("GDANIM_TRACEBACK"):
             raise
         explained = as_explained(error)
