@@ -148,7 +148,7 @@ def title(recording: Recording) -> str:
         settings = _settings_by_label(recording.runs)
         varying = {name for own in settings.values() for name in own} - set(_shared(settings))
         topic = next((topic for name, topic in TOPICS.items() if name in varying), None)
-        if topic is None and "constraint" in _shared(settings):
+        if topic is None and _shared(settings).get("constraint"):
             topic = "projected on to a set"
         return f"{recording.runs[0].title}: {topic}" if topic else recording.runs[0].title
     names = list(dict.fromkeys(run.label if run.named else run.name for run in recording.runs))
