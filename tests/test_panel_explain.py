@@ -1,6 +1,7 @@
 """What --explain draws and writes for each kind of method, and a --constraint's set."""
 
 import re
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -47,19 +48,26 @@ def form(matrix, moves):
     return ((moves @ matrix) * moves).sum(1)
 
 
-@pytest.mark.parametrize(("start", "branches"), [((3.5, 3.0), 3), ((1.0, 2.5), 12)])
-def test_newtons_model_is_ellipses_in_a_bowl_and_hyperbolas_at_a_saddle(start, branches):
+@pytest.mark.parametrize(
+    ("start", "branches", "kind"),
+    [((3.5, 3.0), 2, "minimum"), ((1.0, 2.5), 8, "saddle"), ((0, -0.5), 2, "maximum")],
+)
+def test_newtons_model_is_ellipses_in_a_bowl_and_hyperbolas_at_a_saddle(start, branches, kind):
     x, y = start
     a, b = x * x + y - 11, x + y * y - 7
     g = np.array([4 * x * a + 2 * b, 2 * a + 4 * y * b])
     hessian = np.array([[4 * a + 8 * x * x + 2, 4 * (x + y)], [4 * (x + y), 2 + 4 * b + 8 * y * y]])
     centre = start - np.linalg.solve(hessian, g)
-    panel = explained("newton", 1, surface="himmelblau", start=start)
-    assert panel.dots_at([centre], colour=panel.key("level point"))
+    panel = explained("newton", 1, surface="himmelblau", start=start, steps=1, window="-6,6,-5,5")
+    assert panel.dots_at([centre], colour=panel.key(f"model's {kind}"))
     levels = [form(hessian, line - centre) for line in lines(panel, "quadratic model")]
     assert len(levels) == branches
     assert all(np.ptp(level) < 1e-3 * np.abs(level).max() for level in levels)
     assert levels[0][0] == pytest.approx(form(hessian, np.array([start - centre]))[0], rel=1e-3)
+
+
+def test_a_direction_with_no_model_is_shown_beside_downhill():
+    panel, g = explained("coordinate", 1, **TILTED), slope(START)
     ((tail, tip),) = [each.points for each in panel.arrows if each.colour == panel.key("downhill")]
     np.testing.assert_allclose((tip - tail) / np.hypot(*(tip - tail)), -g / np.hypot(*g), atol=0.01)
 
@@ -68,7 +76,7 @@ def test_on_a_curve_newtons_model_is_a_parabola():
     panel = explained("newton", 1, **ON_QUARTIC)
     # At 2 the loss is 6, its slope 21 and its curvature 42.
     assert panel.graph_of(lambda x: 6 + 21 * (x - 2) + 21 * (x - 2) ** 2).colour == panel.key("quadratic")
-    assert panel.dots_at([(1.5, 0.75)], colour=panel.key("level point"))
+    assert panel.dots_at([(1.5, 0.75)], colour=panel.key("model's minimum"))
 
 
 def test_among_several_runs_a_model_has_its_runs_colour():
@@ -76,7 +84,7 @@ def test_among_several_runs_a_model_has_its_runs_colour():
     panel, best = frame.panel(TITLE), np.linalg.solve(HESSIAN, PULL)
     colour = panel.line_through([START, best]).colour
     rings = [line.points for line in panel.lines if line.colour == colour and len(line.points) > 50]
-    assert len(rings) == 3 and max(panel.off_level(ring, tilted) for ring in rings) < 0.5
+    assert len(rings) == 2 and max(panel.off_level(ring, tilted) for ring in rings) < 0.5
 
 
 def test_a_slice_of_many_parameters_shows_no_model():
@@ -100,6 +108,15 @@ def test_backtracking_shows_its_trials_on_the_landscape_and_in_the_search_panel(
     assert panel.graph_of(lambda shares: change(shares * taken) / fall)
     assert panel.graph_of(lambda shares: -0.1 * shares * taken * (g @ g) / fall).colour == panel.key("Armijo")
     assert panel.dots_at([(1, -1)]) and panel.dots_at([(2, change([1])[0] / fall)])
+
+
+def test_a_trial_below_armijos_bound_is_said_to_be_too_steep():
+    # From 50, the trials move 1, 3 and 9. The first two leave the slope above 0.9 of what it was.
+    clip = gdanim.render("bfgs", surface="x^2 + y^2", start="50,0", explain=True, steps=1)
+    frame, moves = Frame(clip, 1), np.array([1, 3])
+    falls = (50**2 - (50 - moves) ** 2) / (50**2 - 41**2)
+    assert frame.panel("^Line search").dots_at(np.c_[moves / 9, -falls])
+    assert "too steep" in frame.words and "too high" not in frame.words
 
 
 def test_trials_come_one_by_one_and_before_the_move():
@@ -145,6 +162,15 @@ def test_bfgs_shows_its_estimate_beside_the_true_curvature():
     np.testing.assert_allclose(levels, levels[0], rtol=2e-3)
 
 
+@pytest.mark.parametrize("surface", ["himmelblau", "rosenbrock"])
+def test_the_view_holds_the_whole_of_each_estimate(surface):
+    clip = gdanim.render("bfgs", surface=surface, explain=True, steps=4)
+    for step in (1, 2, 4):
+        panel = Frame(clip, step).panel(TITLE)
+        (ellipse,), (low, high) = lines(panel, "estimate"), panel.bounds
+        assert (low < ellipse).all() and (ellipse < high).all()
+
+
 def test_nesterov_takes_its_gradient_at_the_look_ahead_point():
     panel, point, velocity = explained("nesterov", 3, lr=0.1, momentum=0.6, **TILTED), START, 0
     for _ in range(2):  # as Sutskever writes it
@@ -152,8 +178,20 @@ def test_nesterov_takes_its_gradient_at_the_look_ahead_point():
         point = point + velocity
     ahead = point + 0.6 * velocity
     assert panel.dots_at([ahead], colour=panel.key("look-ahead"))
-    assert panel.line_through([point, ahead]).colour == panel.key("last momentum")
+    assert_arrow(panel, "momentum", point, ahead)
     assert_arrow(panel, "gradient", ahead, ahead - 0.1 * slope(ahead))
+    assert panel.dots_at([point], colour=panel.key("momentum")) and len(panel.arrows) == 2
+
+
+def test_the_enlarged_step_names_its_marks_beside_them():
+    frame = Frame(gdanim.render("nesterov", surface="ravine", explain=True), 3)
+    panel = frame.panel("^This step")
+    boxes = {text: box for text, box in frame.painted.texts if panel.area.contains(box.x0, box.y0)}
+    assert set(boxes) == {"position", "momentum", "look-ahead", "gradient there", "next momentum"}
+    assert not any(one.overlaps(other) for one, other in combinations(boxes.values(), 2))
+    for arrow, words in zip(panel.arrows, ["gradient there", "momentum"], strict=True):
+        along, box = np.linspace(*arrow.points, 50), boxes[words]
+        assert 5 < np.hypot(*(along - along.clip(box.min, box.max)).T).min() < 70
 
 
 def test_fista_looks_ahead_steps_and_shrinks():
@@ -223,8 +261,30 @@ def test_a_set_is_drawn_in_view_with_its_lowest_point(constraint, slack):
     assert seen.all() or constraint.startswith("halfplane")
     np.testing.assert_allclose(slack(*(edge if seen.all() else edge[:2]).T), 0, atol=0.01)
     points = panel.scatter(3000)
-    light, room = panel.colours_at(points).sum(1), slack(*points.T)
-    assert np.quantile(light[room > 0.1], 0.1) > np.quantile(light[room < -0.1], 0.75)
+    yellow, room = panel.colours_at(points) @ [1, 0, -1], slack(*points.T)
+    assert np.quantile(yellow[room > 0.1], 0.1) > 20 > np.quantile(yellow[room < -0.1], 0.99)
+
+
+@pytest.mark.parametrize("surface", ["(x-2)^2+3(y-1)^2", "bowl"])
+@pytest.mark.parametrize(
+    ("constraint", "slack"),
+    [
+        ("ball:0.01", lambda x, y: 0.01 - np.hypot(x, y)),
+        ("diamond:1", lambda x, y: 1 - abs(x) - abs(y)),
+        ("box:5,6,-3,-2", lambda x, y: min(x - 5, 6 - x, y + 3, -2 - y)),
+        ("halfplane:-1,1,-1", lambda x, y: x - y - 1),
+    ],
+)
+def test_the_default_start_lies_inside_the_set(surface, constraint, slack):
+    start = gdanim.render("gd", surface=surface, constraint=constraint, steps=1).history.iloc[0]
+    assert slack(start.x, start.y) > 0
+
+
+@pytest.mark.parametrize("explain", [False, True])
+def test_the_view_closes_in_on_the_set_and_the_free_minimum(explain):
+    clip = gdanim.render("gd", surface="(x-2)^2+3(y-1)^2", constraint="ball:1", explain=explain)
+    low, high = Frame(clip, 1).panel(TITLE).bounds
+    assert (low < (-1, -1)).all() and (high > (2, 1)).all() and high[1] - low[1] < 3
 
 
 def test_no_lowest_point_is_claimed_in_a_half_plane_where_the_surface_falls_for_ever():

@@ -9,6 +9,7 @@ Vector = Any  # a NumPy array; not named as one, so that optimisers load without
 Matrix = Any
 
 SEARCH_REACH = 9  # how far a search line is traced, in lengths of the step taken
+ELLIPSE_REACH = 0.24  # of the view's shorter side: the longest radius of an ellipse that shows curvature
 
 
 class Working(NamedTuple):
@@ -74,6 +75,11 @@ class Explanation:
     def is_at_look_ahead(self) -> bool:
         """Whether the path's own points are the look-ahead points, as Nesterov's are."""
         return self.look_ahead is self.before
+
+    @property
+    def is_about_curvature(self) -> bool:
+        """Whether the landscape shows an estimate of curvature. The search is then left to its own panel."""
+        return self.true_curvature is not None and len(self.before) <= 2
 
     @property
     def proposal(self) -> Vector:

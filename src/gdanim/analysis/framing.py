@@ -60,7 +60,8 @@ def working_points(runs: Sequence[RecordedRun]) -> Array:
     for run in runs:
         for number in run.steps[1 : min(run.calm + 1, MOST_FRAMED)].tolist() if run.explanations else ():
             step = run.explanations[number]
-            points += [*step.landmarks, *step.turned_down, *(step.unclipped_move or ())]
+            points += [*step.landmarks, *(step.unclipped_move or ())]
+            points += [] if step.is_about_curvature else step.turned_down
     return np.array(points)
 
 

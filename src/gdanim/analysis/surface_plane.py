@@ -19,6 +19,7 @@ from gdanim.analysis.framing import (
 )
 from gdanim.analysis.minima import local_minima
 from gdanim.arrays import Array, surround, thinned
+from gdanim.explanation import ELLIPSE_REACH
 from gdanim.problems.surface import Surface
 from gdanim.recording.descent import RecordedRun
 from gdanim.recording.plane import Plane, outline_in
@@ -57,11 +58,33 @@ def _deepest(surface: Surface, dips: Array) -> Array:
     return np.asarray(dips[depths <= ground.min() + 1e-6 * (np.median(ground) - ground.min())])
 
 
-def _close_up(bounds: Array, runs: Sequence[RecordedRun]) -> Array:
+def _nearest(points: Array, to: Array) -> Array:
+    """As one row, or none."""
+    return points[np.argsort(np.linalg.norm(points - to, axis=1))[:1]]
+
+
+def _close_up(bounds: Array, runs: Sequence[RecordedRun], minima: Array) -> Array:
     """Arrows are to scale, so where the explained steps are small, the view closes in on them."""
     points = calm_points(runs)
-    if 0 < (np.ptp(points, axis=0) / np.ptp(bounds, axis=0)).max() < 0.3:
+    share = (np.ptp(points, axis=0) / np.ptp(bounds, axis=0)).max()
+    if 0 < share < 0.3:
         return surround(points, 0.3, least=0.7)
+    if share and any(step.model is not None for run in runs for step in run.explanations.values()):
+        # A model is best seen with no more ground than lies between the start and the minimum.
+        return surround(np.vstack([points, _nearest(minima, points[-1])]), 0.25, least=0.7)
+    return bounds
+
+
+def _with_ellipses(bounds: Array, runs: Sequence[RecordedRun]) -> Array:
+    """With room round each point at which curvature is shown."""
+    steps = [step for run in runs for step in run.explanations.values() if step.is_about_curvature]
+    if not steps or bounds.shape[1] == 1:
+        return bounds
+    centres = np.array([step.before for step in steps])
+    centres = centres[inside(centres, bounds)]
+    for _ in range(4):  # the ellipses grow with the view
+        room = 1.05 * ELLIPSE_REACH * np.ptp(bounds, axis=0).min()
+        bounds = surround(np.vstack([bounds, centres - room, centres + room]), 0.0)
     return bounds
 
 
@@ -77,10 +100,26 @@ def _with_leaps(bounds: Array, runs: Sequence[RecordedRun]) -> Array:
     return holding_near(bounds, leaps[~inside(leaps, bounds)], WILDEST)
 
 
-def _with_set(bounds: Array, constraint: Constraint) -> Array:
-    """The whole of a set, or the nearest part of a half-plane's edge."""
+def _edge(constraint: Constraint, bounds: Array) -> Array:
+    """The whole of a set's edge, or the nearest point of a half-plane's."""
     outline = outline_in(constraint, bounds)
-    return holding_near(bounds, outline if constraint.is_bounded else outline[:2].mean(0)[None], WILDEST)
+    return outline if constraint.is_bounded else np.asarray(outline[:2].mean(0)[None])
+
+
+def _round_sets(
+    usual: Array, constraints: Sequence[Constraint], runs: Sequence[RecordedRun], lowest: Array, dips: Array
+) -> Array:
+    """A view of the sets, the paths in them, and the free minimum that pulls them against the edge.
+
+    What the `usual` view leaves out is too far off to be held.
+    """
+    held = np.vstack([calm_points(runs), lowest[inside(lowest, usual)]])
+    edges = np.vstack([_edge(each, surround(held, 0.0)) for each in constraints])
+    held = np.vstack([held, edges[inside(edges, usual)]])
+    bounds = surround(held, 0.08, least=0.6)
+    free = _nearest(dips, held.mean(0))
+    bounds = holding(bounds, free[inside(free, surround(bounds, 1))], 0.1)
+    return holding_near(bounds, working_points(runs), 2.5)
 
 
 def surface_plane(surface: Surface, runs: Sequence[RecordedRun], spec: Spec) -> Plane:
@@ -95,9 +134,12 @@ def surface_plane(surface: Surface, runs: Sequence[RecordedRun], spec: Spec) -> 
         bounds = with_growing_steps(holding(bounds, near, 0.16), runs, np.asarray)
         bounds = _with_leaps(bounds, runs)
         if spec.explain:
-            bounds = holding_near(_close_up(bounds, runs), working_points(runs), 2.5)
+            bounds = holding_near(_close_up(bounds, runs, near), working_points(runs), 2.5)
+            bounds = _with_ellipses(bounds, runs)
         for constraint in constraints:
-            bounds = _with_set(bounds, constraint)
+            bounds = holding_near(bounds, _edge(constraint, bounds), WILDEST)
+        if None not in sets and not any(map(climbs, runs)):
+            bounds = _round_sets(holding(bounds, near, 0.01), constraints, runs, wanted, dips)
     resolution = 90 if surface.python_function else 220
     plane = Plane(bounds, np.asarray, surface.losses, resolution, surface.variables, fixed=bool(spec.window))
     return with_minima(

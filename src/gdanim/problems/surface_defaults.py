@@ -8,12 +8,14 @@ from gdanim.arrays import Array
 from gdanim.errors import UsageError
 from gdanim.optimisers import RateGuide
 from gdanim.phrases import quoted
+from gdanim.spec.constraints import Constraint
 from gdanim.spec.settings import Spec, typed
 
 if TYPE_CHECKING:
     from gdanim.problems.surface import Surface
 
 CORNERS = np.array([(-0.375, 0.3), (0.375, 0.3), (0.375, -0.3), (-0.375, -0.3)])  # shares of the window
+INSET = 0.2  # of the way from a set's edge to its middle
 
 
 def _finite_beside(surface: "Surface", point: Array) -> Array:
@@ -52,6 +54,29 @@ def _some_start(surface: "Surface") -> Array:
     )
 
 
+def _moved_into(surface: "Surface", constraint: Constraint, point: Array) -> Array:
+    """The point, or else one a little inside the set's nearest edge, if a run can start there."""
+    edge = np.array(constraint.project(*point))
+    if (edge == point).all():
+        return point
+    outline = np.array(constraint.outline(edge.tolist(), np.ptp(surface.bounds, axis=0).min() / 2))
+    inset = INSET * (outline[:-1].mean(0) - edge)
+    digits = -int(np.floor(np.log10(np.abs(inset).max() / 2 or 1)))
+    moved = np.round(edge + inset, digits) + 0.0  # short enough to read, with no −0
+    return moved if _can_start_at(surface, moved) else point
+
+
+def _start_within(surface: "Surface", constraint: Constraint, usual: Array) -> Array:
+    """Near the usual start, unless that side of the set is its lowest, and leaves no way to go."""
+    low, high = surface.bounds
+    others = (low + high) / 2 + (high - low) * CORNERS
+    points = np.array([_moved_into(surface, constraint, point) for point in (usual, *others)])
+    losses = np.nan_to_num(surface.losses(points), nan=-np.inf)
+    if (points[0] == usual).all() or losses[0] >= losses.min() + np.ptp(losses) / 4:
+        return np.asarray(points[0])
+    return np.asarray(points[losses.argmax()])
+
+
 def starts(surface: "Surface", spec: Spec) -> list[Array]:
     """The chosen start, then others round the window."""
     first = np.array(spec.start or surface.start or _some_start(surface), float)
@@ -62,6 +87,9 @@ def starts(surface: "Surface", spec: Spec) -> list[Array]:
             f"{quoted(surface.name)} has no finite value and slope at {typed(tuple(first.tolist()))}. "
             "Choose a --start inside its domain."
         )
+    constraint = spec.constraint if surface.size == 2 else None
+    if constraint and not spec.start:
+        first = _start_within(surface, constraint, first)
     low, high = surface.bounds
     random = np.random.RandomState(spec.seed)
     turns = (np.arange(spec.starts - 1) + random.rand()) / max(1, spec.starts - 1)
@@ -71,6 +99,8 @@ def starts(surface: "Surface", spec: Spec) -> list[Array]:
     else:
         offsets = turns[:, None] - 0.5
     spread = (low + high) / 2 + offsets * (high - low)
+    if constraint:
+        spread = np.array([_moved_into(surface, constraint, point) for point in spread])
     spare = (point for point in surface.scattered if _can_start_at(surface, point))
     return [first, *(point if _can_start_at(surface, point) else next(spare, first) for point in spread)]
 

@@ -1,5 +1,7 @@
 """The loss along an explained step's search line, in units of the step taken, so that the axes keep still."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gdanim.arrays import Array
@@ -7,6 +9,7 @@ from gdanim.draw.kit.digits import Ticks, linear_ticks
 from gdanim.draw.kit.marks import NOWHERE, Dot, Dots, Stroke, line_swatch
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import Axis, Plot
+from gdanim.draw.kit.theme import Theme
 from gdanim.draw.panels.landscape.arrows import rejected_dot, step_on_show
 from gdanim.draw.panels.tracks import Track, View, by_label
 from gdanim.errors import UsageError
@@ -14,7 +17,7 @@ from gdanim.explanation import SEARCH_REACH, Search
 from gdanim.moment import Moment, Stage
 
 LEAST_REACH = 2.3  # steps
-LOWEST, HIGHEST = -3.0, 2.2  # falls
+LOWEST, LEAST_TOP, HIGHEST = -3.0, 1.2, 6.0  # falls
 
 
 def searches_of(track: Track) -> list[Search]:
@@ -30,7 +33,23 @@ def _relative(search: Search, points: object) -> Array:
 def _bounds(searches: list[Search]) -> Array:
     trials = np.vstack([[(1, -1)], *(_relative(search, search.trials) for search in searches)])
     reach = np.clip(1.1 * trials[trials[:, 0] < SEARCH_REACH, 0].max(), LEAST_REACH, SEARCH_REACH)
-    return np.array([[0, max(LOWEST, np.nanmin(trials[:, 1]) - 0.5)], [reach, HIGHEST]])
+    curves = np.vstack([trials, *(_relative(search, search.curve) for search in searches)])
+    floor = max(LOWEST, np.nanmin(curves[curves[:, 0] <= reach, 1]) - 0.3)
+    top = max(LEAST_TOP, trials[trials[:, 1] < HIGHEST, 1].max() + 0.5)
+    return np.array([[0, floor], [reach, top]])
+
+
+def _too_steep(search: Search) -> Array:
+    """Of each rejected trial: whether it was low enough, and failed the condition on its slope."""
+    start = lowest = search.curve[0][1]
+    verdicts, curve = [], np.transpose(search.curve)
+    for size, loss in search.trials[:-1]:
+        is_low = loss <= start + search.sufficient * size * search.slope
+        # One that lies above an earlier trial is turned down for that, unless it is plainly steep as well.
+        rise = np.ptp(np.interp([0.99 * size, 1.01 * size], *curve))
+        verdicts.append(is_low and (loss <= lowest or rise >= 0.02 * size * -search.slope))
+        lowest = min(lowest, loss) if is_low else lowest
+    return np.array(verdicts, bool)
 
 
 def _whole_ticks(low: float, high: float, most: int) -> Ticks:
@@ -42,16 +61,23 @@ def _beyond_dot(colour: str) -> Dot:
     return Dot("^", 11, colour)
 
 
+def _steep_dot(theme: Theme) -> Dot:
+    return Dot("o", 12, theme.paper, theme.ink, 2.5)
+
+
 def _add_search(plot: Plot, track: Track) -> Seek:
     page, theme = plot.page, plot.theme
-    bound = page.move(Stroke(plot.space, theme.categories[1], 2.4, dash=5))
+    bound = page.move(Stroke(plot.space, theme.categories[2], 2.4, dash=5))
     curve = page.move(Stroke(plot.space, track.colour, 3))
     rejected = page.move(Dots(plot.loose_space, rejected_dot(theme)))
+    steep = page.move(Dots(plot.loose_space, _steep_dot(theme)))
     beyond = page.move(Dots(plot.loose_space, _beyond_dot(theme.ink)))
     accepted = page.move(Dots(plot.loose_space, track.head(theme)))
 
     def seek(moment: Moment) -> None:
-        bound.points = curve.points = rejected.points = beyond.points = accepted.points = NOWHERE
+        bound.points = curve.points = rejected.points = steep.points = beyond.points = accepted.points = (
+            NOWHERE
+        )
         step, phase = step_on_show(track, moment)
         if step is None or step.search is None:
             return
@@ -64,8 +90,9 @@ def _add_search(plot: Plot, track: Track) -> Seek:
         tried = sum(phase > span.start for span in Stage.WORKING.split(len(search.trials)))
         trials = _relative(search, search.trials)
         accepted.points, others = trials[-1:tried], trials[:-1][:tried]
-        rejected.points = plot.masked(others)
-        unseen = others[np.isnan(rejected.points[:, 0])]
+        seen, is_steep = plot.masked(others), _too_steep(search)[:tried]
+        rejected.points, steep.points = seen[~is_steep], seen[is_steep]
+        unseen = others[np.isnan(seen[:, 0])]
         beyond.points = np.nan_to_num(unseen, nan=HIGHEST).clip(*plot.bounds)
 
     return seek
@@ -83,11 +110,14 @@ def draw(page: Page, cell: Box, view: View) -> list[Seek]:
     searches = [search for track in tracks for search in searches_of(track)]
     bounds, key = _bounds(searches), []
     if any(search.sufficient for search in searches):
-        key.append((line_swatch(theme.categories[1], dashed=True), "Armijo's bound"))
+        key.append((line_swatch(theme.categories[2], dashed=True), "Armijo's bound"))
     others = np.vstack([NOWHERE, *(_relative(search, search.trials)[:-1] for search in searches)])
     seen = ((others >= bounds[0]) & (others <= bounds[1])).all(1)
-    if seen.any():
-        key.append((rejected_dot(theme), "rejected"))
+    steep = np.concatenate([np.zeros(0, bool), *map(_too_steep, searches)])
+    if (seen & ~steep).any():
+        key.append((replace(rejected_dot(theme), size=13), "too high"))
+    if (seen & steep).any():
+        key.append((_steep_dot(theme), "too steep"))
     if not seen.all():
         key.append((_beyond_dot(theme.ink), "off the scale"))
     x, y = Axis("step size, relative to the step taken"), Axis("relative loss", _whole_ticks)

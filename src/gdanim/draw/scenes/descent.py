@@ -44,16 +44,16 @@ def _chosen_panels(recording: Recording, spec: Spec) -> list[Panel]:
 
 
 def _with_working(panels: list[Panel], views: list[View]) -> list[Panel]:
-    """With the panels that explain a step. The loss makes way where they need its room."""
+    """With the one panel that best explains a step, for which the loss makes way."""
     from gdanim.draw.panels import search  # a plain clip need not wait for these
     from gdanim.draw.panels.landscape import close_up
 
     added = []
     if len(views) == 1 and any(map(search.searches_of, views[0].tracks)):
         added.append(panels_of("descent")["search"])
-    if len(panels) + len(added) <= 3 and close_up.is_needed(views[0]):
-        added.insert(0, CLOSE_UP)
-    if CLOSE_UP in added or (added and len(panels) > 2):
+    elif close_up.is_needed(views[0]):
+        added.append(CLOSE_UP)
+    if added:
         panels = [panel for panel in panels if panel.name != "loss"]
     return [*panels[:1], *added, *panels[1:]]
 

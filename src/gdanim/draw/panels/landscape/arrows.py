@@ -4,25 +4,30 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 import numpy as np
+from matplotlib.colors import to_hex
+from matplotlib.path import Path
 
 from gdanim.arrays import Array, thinned
-from gdanim.draw.kit.marks import NOWHERE, Arrow, Dot, Dots, Stroke, line_swatch
+from gdanim.draw.kit.marks import NOWHERE, Arrow, Dot, Dots, Fills, Stroke, line_swatch
 from gdanim.draw.kit.page import Seek
 from gdanim.draw.kit.plot import Key, Plot
 from gdanim.draw.kit.theme import Theme
-from gdanim.draw.panels.landscape.working import LEGS, Part, Shape, shapes_of
+from gdanim.draw.panels.landscape.working import LEGS, Part, Shape, level_words, shapes_of
 from gdanim.draw.panels.tracks import Track, View, by_label
 from gdanim.explanation import Explanation
 from gdanim.moment import Moment
 from gdanim.recording.plane import Plane
 
 TANGENT = 0.22  # of the panel, to each side
-ARROWS = {Part.STEP: 6.5, Part.UNCLIPPED: 2.2, Part.DOWNHILL: 2.2} | dict.fromkeys(LEGS.values(), 3.0)
-DASHED = (Part.SEARCH, Part.ESTIMATE, Part.LOOK)
+ARROWS = {Part.STEP: 6.5, Part.UNCLIPPED: 2.2, Part.DOWNHILL: 2.2, Part.LOOK: 3.5}
+ARROWS |= dict.fromkeys(LEGS.values(), 3.5)
+DASHED = (Part.SEARCH, Part.ESTIMATE, Part.ONWARD)
+THIN = (Part.SEARCH, Part.ONWARD)
+WASH = 0.16  # the opacity of the colour inside a closed shape
 MOST_SURVEYED = 100  # steps, to learn which parts a run has
 
 
-def _colour(theme: Theme, part: Part, own: str, among_others: bool) -> str:
+def colour_of(theme: Theme, part: Part, own: str, among_others: bool = False) -> str:
     """`own` is the run's colour. Among other runs, it tells whose model is whose."""
     if among_others and part in (Part.MODEL, Part.LEVEL, Part.ESTIMATE, Part.RADIUS):
         return own
@@ -30,7 +35,9 @@ def _colour(theme: Theme, part: Part, own: str, among_others: bool) -> str:
     colours = {
         Part.STEP: own,
         Part.MOMENTUM: orange,
+        Part.POSITION: orange,
         Part.LOOK: orange,
+        Part.ONWARD: orange,
         Part.TRUE_CURVATURE: orange,
         Part.RULE: green,
         Part.RADIUS: blue,
@@ -42,14 +49,15 @@ def _colour(theme: Theme, part: Part, own: str, among_others: bool) -> str:
 
 
 def rejected_dot(theme: Theme) -> Dot:
-    return Dot("X", 13, theme.ink, theme.paper, 1)
+    return Dot("X", 16, theme.ink, theme.paper, 1)
 
 
 def _dot(theme: Theme, part: Part, colour: str) -> Dot | None:
     return {
         Part.REJECTED: rejected_dot(theme),
         Part.LEVEL: Dot("D", 20, None, colour, 2.5),
-        Part.LOOK_AHEAD: Dot("o", 20, None, colour, 2.5),
+        Part.POSITION: Dot("o", 11, colour),
+        Part.LOOK_AHEAD: Dot("o", 24, None, colour, 3.5),
     }.get(part)
 
 
@@ -66,16 +74,20 @@ def working_key(theme: Theme, tracks: Sequence[Track], plane: Plane) -> Key:
     found = {part for track in firsts for part in _parts(track, plane)}
     if len(firsts) > 1:
         found.discard(Part.STEP)  # the legend gives the runs' colours
+    found.discard(Part.POSITION)  # it is the tail of momentum's arrow
     if Part.GRADIENT in found:
         found.discard(Part.TANGENT)  # they share a colour
     order = [Part.DOWNHILL, Part.TANGENT, Part.MODEL, Part.LEVEL, Part.LOOK, Part.LOOK_AHEAD]
-    order += [part for part in Part if part not in (*order, Part.STEP)] + [Part.STEP]
+    order += [part for part in Part if part not in (*order, Part.ONWARD, Part.STEP)]
+    order += [Part.ONWARD, Part.STEP]
+    words = {part: part.value for part in Part}
+    words[Part.LEVEL] = level_words(step for track in firsts for step in track.explanations.values())
     key = []
     for part in filter(found.__contains__, order):
-        colour = _colour(theme, part, theme.muted if len(firsts) > 1 else firsts[0].colour, len(firsts) > 1)
+        colour = colour_of(theme, part, theme.muted if len(firsts) > 1 else firsts[0].colour, len(firsts) > 1)
         dot = _dot(theme, part, colour)
         swatch = Dot(dot.marker, 11, dot.fill, dot.edge, 2 if dot.fill is None else 0) if dot else None
-        key.append((swatch or line_swatch(colour, part in DASHED), part.value))
+        key.append((swatch or line_swatch(colour, part in DASHED), words[part]))
     return key
 
 
@@ -85,7 +97,7 @@ def _mark(plot: Plot, part: Part, colour: str) -> Arrow | Dots | Stroke:
         return Dots(plot.space, dot)
     if part in ARROWS:
         return Arrow(plot.space, colour, ARROWS[part], 44 if part is Part.DOWNHILL else None)
-    return Stroke(plot.space, colour, 3 if part is Part.TANGENT else 2.4, dash=5 if part in DASHED else 0)
+    return Stroke(plot.space, colour, 2.2 if part in THIN else 3, dash=5 if part in DASHED else 0)
 
 
 def _grown(plot: Plot, shape: Shape, points: Array, phase: float) -> Array:
@@ -98,6 +110,20 @@ def _grown(plot: Plot, shape: Shape, points: Array, phase: float) -> Array:
         return np.asarray(tail + np.outer([-share, share], reach))
     longest = 30 * np.ptp(plot.bounds, axis=0).max()  # dashing a line of any length would take for ever
     return np.array([tail, tail + share * move * min(1, longest / (np.abs(move).max() or 1))])
+
+
+def _washed(step: Explanation) -> Part:
+    """The one shape that is coloured in, where it is closed."""
+    if step.radius is not None:
+        return Part.RADIUS
+    return Part.TRUE_CURVATURE if step.is_about_curvature else Part.MODEL
+
+
+def _wash(outlines: Array, colour: str) -> list[tuple[Path, str]]:
+    pieces = np.split(outlines, np.flatnonzero(np.isnan(outlines[:, 0])))
+    rings = [piece[np.isfinite(piece[:, 0])] for piece in pieces]
+    closed = [ring for ring in rings if len(ring) > 3 and np.allclose(ring[0], ring[-1])]
+    return [(Path(ring), to_hex((colour, WASH), keep_alpha=True)) for ring in closed]
 
 
 def step_on_show(track: Track, moment: Moment) -> tuple[Explanation | None, float]:
@@ -116,10 +142,9 @@ def add_working(
 ) -> Seek:
     """`shapes` are in the plot's units, unless `place` takes them there on each frame."""
     plane, among_others = view.plane, len(by_label(view.tracks)) > 1
-    marks = {
-        part: plot.page.move(_mark(plot, part, _colour(plot.theme, part, track.colour, among_others)))
-        for part in _parts(track, plane)
-    }
+    colours = {part: colour_of(plot.theme, part, track.colour, among_others) for part in _parts(track, plane)}
+    wash = plot.page.move(Fills(plot.space))
+    marks = {part: plot.page.move(_mark(plot, part, colour)) for part, colour in colours.items()}
 
     @lru_cache(1)
     def shapes_in(step: Explanation) -> list[Shape]:
@@ -128,6 +153,7 @@ def add_working(
     def seek(moment: Moment) -> None:
         for mark in marks.values():
             mark.points = NOWHERE
+        wash.regions = ()
         step, phase = step_on_show(track, moment)
         for shape in shapes_in(step) if step else ():
             if phase > shape.span.start and shape.part in marks:
@@ -138,5 +164,7 @@ def add_working(
                 if not isinstance(mark, Arrow) and len(points) != 2:
                     points = np.vstack([mark.points, plot.near(points)])
                 mark.points = points
+                if step and shape.part is _washed(step) and not (place or among_others):
+                    wash.regions = _wash(points, colours[shape.part])
 
     return seek

@@ -1,5 +1,7 @@
 """The explained step again, enlarged to fill a panel, for runs whose steps get too small to see."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from gdanim.arrays import Array
@@ -8,25 +10,37 @@ from gdanim.draw.kit.marks import NOWHERE, Dots, Fills, Stroke
 from gdanim.draw.kit.page import SMALL, Box, Page, Seek
 from gdanim.draw.kit.plot import BARE, Plot
 from gdanim.draw.panels.landscape.arrows import add_working, step_on_show
-from gdanim.draw.panels.landscape.limits import shade_outside, zero_axes, zero_lines, zero_stroke
-from gdanim.draw.panels.landscape.working import Shape, shapes_of
+from gdanim.draw.panels.landscape.labels import add_labels
+from gdanim.draw.panels.landscape.limits import shade_inside, zero_axes, zero_lines, zero_stroke
+from gdanim.draw.panels.landscape.working import Part, Shape, shapes_of
 from gdanim.draw.panels.tracks import View
-from gdanim.explanation import Explanation
+from gdanim.explanation import Cause, Explanation
 from gdanim.moment import Moment
-from gdanim.recording.plane import outline_in
+from gdanim.recording.plane import Plane, outline_in
 
 FILLED = 0.72  # of the panel
 TINY = 0.06  # of the landscape's longer side
 RECENT = 12  # steps of the path
+MOST_GROWTH = 3  # of the view, for the sake of the model's ellipse
 
 
 def is_needed(view: View) -> bool:
-    """Whether one run on true axes has many steps with a working that would be a knot on the landscape."""
+    """Whether one run on true axes has a working that would be a knot on the landscape."""
     steps = list(view.tracks[0].explanations.values())
     if len(view.all_tracks) > 1 or not steps or len(steps[0].before) != 2:
         return False
+    if steps[0].look_ahead is not None or any(leg.cause is Cause.PROJECTION for leg in steps[0].legs):
+        return True  # their legs double back
     sizes = [np.ptp(step.landmarks, axis=0).max() for step in steps if step.has_working]
     return bool(np.sum(np.array(sizes) < TINY * np.ptp(view.plane.bounds, axis=0).max()) >= 0.3 * len(steps))
+
+
+def _held(step: Explanation, plane: Plane) -> Array:
+    """The step's landmarks, and the whole of its model unless that would dwarf them."""
+    points = np.array(step.landmarks)
+    models = [shape.points for shape in shapes_of(step, plane) if shape.part is Part.MODEL]
+    whole = np.vstack([points, *(model[np.isfinite(model).all(1)] for model in models)])
+    return whole if np.ptp(whole, axis=0).max() <= MOST_GROWTH * np.ptp(points, axis=0).max() else points
 
 
 def draw(page: Page, cell: Box, view: View) -> list[Seek]:
@@ -38,42 +52,52 @@ def draw(page: Page, cell: Box, view: View) -> list[Seek]:
     corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) / 2
     page.still(Stroke(plot.loose_space, theme.rule, 1.5, corners))
     width = page.live_text(box.left, box.bottom + 1.2 * SMALL, SMALL, theme.muted)
-    outside = page.move(Fills(plot.space))
+    inside = page.move(Fills(plot.space))
     edge = page.move(Stroke(plot.space, theme.muted, 2.5))
     zeros, weights = page.move(zero_stroke(plot)), zero_axes(view)
     path = page.move(Stroke(plot.space, theme.tint(track.colour, 0.45), 3))
 
+    @lru_cache(1)
     def window(step: Explanation) -> tuple[Array, Array]:
         """Its centre and size, with equal scales."""
-        points = np.array(step.landmarks)
+        points = _held(step, plane)
         size = sides * (np.ptp(points, axis=0) / sides).max() / FILLED
         return (points.min(0) + points.max(0)) / 2, size if size.min() > 1e-13 * np.abs(
             points
         ).max() else np.ptp(plane.bounds) * sides / 1e3
 
+    @lru_cache(1)
     def shapes(step: Explanation) -> list[Shape]:
         centre, size = window(step)
         found = shapes_of(step, plane, 0.3 * size.min())
         return [shape._replace(points=(shape.points - centre) / size) for shape in found]
 
+    def scenery(step: Explanation) -> list[Array]:
+        """The path so far, and the edge of any set."""
+        centre, size = window(step)
+        index = indices[step]
+        recent = track.thetas[index - 1 if step.is_at_look_ahead else max(0, index - RECENT) : index]
+        bounds = centre + np.outer([-0.5, 0.5], size)
+        edges = [outline_in(constraint, bounds) for constraint in plane.constraints]
+        return [(line - centre) / size for line in (recent, *edges)]
+
+    indices = {track.explanations.get(number): index for index, number in enumerate(track.steps.tolist())}
     working = add_working(plot, track, view, shapes)
     head = page.move(Dots(plot.space, track.head(theme)))
 
     def seek(moment: Moment) -> None:
         step, _ = step_on_show(track, moment)
-        width.text, outside.regions = "", ()
+        width.text, inside.regions = "", ()
         edge.points = zeros.points = path.points = head.points = NOWHERE
         if step is None:
             return
         centre, size = window(step)
-        index, _ = track.explained(moment)
         width.text = f"{short(size[0])} across"
-        path.points = (track.thetas[max(0, index - RECENT) : index] - centre) / size
+        path.points, *edges = scenery(step)
         head.points = (track.glide(track.thetas, moment)[None] - centre) / size
         bounds = centre + np.outer([-0.5, 0.5], size)
         zeros.points = (zero_lines(bounds, weights) - centre) / size
-        for constraint in plane.constraints:
-            edge.points = (outline_in(constraint, bounds) - centre) / size
-            outside.regions = shade_outside(plot, edge.points)
+        for outline in edges:
+            edge.points, inside.regions = outline, shade_inside(plot, outline)
 
-    return [seek, working]
+    return [seek, working, add_labels(plot, track, shapes, scenery)]

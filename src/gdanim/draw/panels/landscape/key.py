@@ -10,7 +10,7 @@ from gdanim.draw.panels.landscape.limits import zero_axes
 from gdanim.draw.panels.landscape.working import Part
 from gdanim.draw.panels.tracks import View
 
-MOST_ENTRIES = 6  # past these, the words of a key are cut short
+MOST_ENTRIES = 4  # past these, the words of a key are cut short
 BRIEFLY = {
     "minimum in the set": "minimum",
     Part.MODEL.value: "model",

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.colors import to_hex
 from matplotlib.path import Path
 
-from gdanim.arrays import Array, surround
+from gdanim.arrays import Array
 from gdanim.draw.kit.marks import NOWHERE, Fills, Stroke, joined
 from gdanim.draw.kit.plot import Plot
 from gdanim.draw.panels.tracks import View
@@ -12,22 +12,19 @@ from gdanim.explanation import Cause
 from gdanim.recording.plane import outline_in
 from gdanim.spec.constraints import Constraint
 
-VEIL = 0.3  # the opacity of the shade outside a set
+YELLOW = "#ffd23f"  # of a set: no path, arrow or ground has it
 
 
-def shade_outside(plot: Plot, outline: Array) -> list[tuple[Path, str]]:
-    (x0, y0), (x1, y1) = surround(np.vstack([plot.bounds, outline]), 0.1)
-    clockwise = Path([(x0, y0), (x0, y1), (x1, y1), (x1, y0), (x0, y0)])
-    shade = to_hex(("#000000", 2 * VEIL) if plot.theme.dark else (plot.theme.muted, VEIL), keep_alpha=True)
-    return [(Path.make_compound_path(clockwise, Path(outline)), shade)]
+def shade_inside(plot: Plot, outline: Array) -> list[tuple[Path, str]]:
+    return [(Path(outline), to_hex((YELLOW, 0.16 if plot.theme.dark else 0.3), keep_alpha=True))]
 
 
 def add_sets(plot: Plot, constraints: tuple[Constraint, ...]) -> None:
-    """With several sets, no one place is outside, so they get outlines alone."""
+    """Several sets get outlines alone, since their colours would mix."""
     for constraint in constraints:
         outline = outline_in(constraint, plot.bounds)
         if len(constraints) == 1:
-            plot.page.still(Fills(plot.space, shade_outside(plot, outline)))
+            plot.page.still(Fills(plot.space, shade_inside(plot, outline)))
         plot.page.still(Stroke(plot.space, plot.theme.muted, 2.5, outline))
 
 

@@ -1,6 +1,6 @@
 """The working of one explained step as shapes on the landscape, each with the time at which it comes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum
 from typing import NamedTuple
 
@@ -8,11 +8,11 @@ import numpy as np
 
 from gdanim.arrays import Array, between
 from gdanim.draw.kit.marks import NOWHERE, joined
-from gdanim.explanation import Cause, Explanation
+from gdanim.explanation import ELLIPSE_REACH, Cause, Explanation
 from gdanim.moment import Span, Stage
 from gdanim.recording.plane import Plane
 
-RINGS = (1, 4 / 9, 1 / 9)  # the model's contours, as shares of the way from its level point to the start
+RINGS = (1, 0.5)  # the model's contours, as shares of the way from its level point to the start
 TURN = np.linspace(0, 2 * np.pi, 97)
 CIRCLE = np.c_[np.cos(TURN), np.sin(TURN)]
 
@@ -27,15 +27,17 @@ class Part(Enum):
     SEARCH = "search line"
     TANGENT = "tangent"
     UNCLIPPED = "unclipped"
-    LOOK = "last momentum"
+    ONWARD = "next momentum"
     STEP = "step"
     DOWNHILL = "downhill"
     GRADIENT = "gradient's part"
     MOMENTUM = "momentum's part"
+    LOOK = "momentum"
     RULE = "the rule's part"
     PROJECTION = "projection"
     THRESHOLD = "soft threshold"
-    LEVEL = "level point"
+    LEVEL = "model's minimum"  # or its saddle or maximum: see level_words
+    POSITION = "position"  # from which momentum looks ahead, where that is not on the path
     LOOK_AHEAD = "look-ahead"
     REJECTED = "rejected"
 
@@ -77,6 +79,24 @@ def _level_point(step: Explanation, model: Array) -> Array | None:
     return np.asarray(step.before - np.linalg.solve(model, step.gradient))
 
 
+def _kind_of_level(model: Array) -> str:
+    rises = np.linalg.eigvalsh(model) > 0
+    return "minimum" if rises.all() else "saddle" if rises.any() else "maximum"
+
+
+def _aim(step: Explanation, model: Array) -> Array | None:
+    """The level point, if the method has a use for it. A trust region seeks only a minimum."""
+    centre = _level_point(step, model)
+    return None if centre is None or (step.radius and _kind_of_level(model) != "minimum") else centre
+
+
+def level_words(steps: Iterable[Explanation]) -> str:
+    """What these steps' level points are."""
+    models = [step.model for step in steps if step.model is not None and _aim(step, step.model) is not None]
+    found = set(map(_kind_of_level, models))
+    return "model's " + " or ".join(kind for kind in ("minimum", "saddle", "maximum") if kind in found)
+
+
 def _flat_model(step: Explanation, model: Array, reach: float) -> Iterator[Shape]:
     if step.true_curvature is not None:
         # At one level, so that the two coincide when the estimate is right.
@@ -88,7 +108,7 @@ def _flat_model(step: Explanation, model: Array, reach: float) -> Iterator[Shape
     centre = _level_point(step, model)
     if centre is None:
         return
-    ways = [(step.before - centre) * share**0.5 for share in RINGS]
+    ways = [(step.before - centre) * share for share in RINGS]
     if step.radius is not None:  # the contour through the proposal is the one that touches the circle
         ways = [step.before - centre, step.proposal - centre]
     levels = [float(way @ model @ way) for way in ways]
@@ -97,7 +117,8 @@ def _flat_model(step: Explanation, model: Array, reach: float) -> Iterator[Shape
     far = 8 * reach + float(np.linalg.norm(ways[0]))
     rings = np.vstack([conic(model, level, far) for level in levels])
     yield Shape(Part.MODEL, centre + rings, Stage.GRADIENT.split(2)[1])
-    yield Shape(Part.LEVEL, centre[None], Stage.WORKING)
+    if _aim(step, model) is not None:
+        yield Shape(Part.LEVEL, centre[None], Stage.WORKING)
 
 
 def _curve_model(step: Explanation, model: Array, plane: Plane) -> Iterator[Shape]:
@@ -113,46 +134,52 @@ def _curve_model(step: Explanation, model: Array, plane: Plane) -> Iterator[Shap
         yield Shape(Part.ESTIMATE, parabola(model, xs), span)
         return
     yield Shape(Part.MODEL, parabola(model, xs), span)
-    centre = _level_point(step, model)
+    centre = _aim(step, model)
     if centre is not None:
         yield Shape(Part.LEVEL, parabola(model, centre), Stage.WORKING)
 
 
 def _moves(step: Explanation) -> Iterator[Shape]:
     """The straight shapes, between parameter vectors."""
-    yield Shape(Part.STEP, np.array([step.before, step.after]), Stage.MOVE)
-    corners = step.corners
+    # These legs come one after the other, and are the lesson. An arrow for their sum would hide them.
+    if step.look_ahead is None and all(leg.cause is not Cause.PROJECTION for leg in step.legs):
+        yield Shape(Part.STEP, np.array([step.before, step.after]), Stage.MOVE)
+    corners, parts = step.corners, [LEGS[leg.cause] for leg in step.legs]
     spans = [Stage.GRADIENT, *Stage.WORKING.split(len(step.legs) - 1)]
-    for index, leg in enumerate(step.legs):
-        yield Shape(LEGS[leg.cause], np.array(corners[index : index + 2]), spans[index])
+    if step.is_at_look_ahead:
+        yield Shape(Part.LOOK, np.array([step.looked_from, step.before]), Stage.GRADIENT)
+        parts[1], spans = Part.ONWARD, Stage.WORKING.split(len(step.legs))
+    for index, part in enumerate(parts):
+        yield Shape(part, np.array(corners[index : index + 2]), spans[index])
     if step.unclipped_move is not None:
         yield Shape(Part.UNCLIPPED, np.array(step.unclipped_move), Stage.GRADIENT)
-    if step.search:
+    if step.search and not step.is_about_curvature:
         longest = max(size for size, _ in step.search.trials)
         ends = step.before - np.outer([0, 1.15 * longest], step.direction)
         yield Shape(Part.SEARCH, ends, Stage.GRADIENT.split(2)[1])
-    if step.is_at_look_ahead:
-        yield Shape(Part.LOOK, np.array([step.looked_from, step.before]), Stage.GRADIENT.split(2)[0])
 
 
 def _spots(step: Explanation) -> Iterator[Shape]:
     """The single points, as parameter vectors."""
-    if step.search:
+    if step.search and not step.is_about_curvature:
         for trial, span in zip(step.turned_down, Stage.WORKING.split(len(step.search.trials)), strict=False):
             yield Shape(Part.REJECTED, trial[None], span)
     if step.rejected is not None:
         yield Shape(Part.REJECTED, step.rejected[None], Stage.WORKING.split(2)[1])
+    if step.looked_from is not None and step.is_at_look_ahead and (step.looked_from != step.before).any():
+        yield Shape(Part.POSITION, step.looked_from[None], Stage.GRADIENT)
     if step.look_ahead is not None:
         span = Stage.GRADIENT if step.is_at_look_ahead else Stage.WORKING
         yield Shape(Part.LOOK_AHEAD, step.look_ahead[None], span)
 
 
 def _on_plane(step: Explanation, plane: Plane, reach: float) -> Iterator[Shape]:
+    draws_model = len(step.before) == 2 and (step.model is not None or step.is_about_curvature)
     for shape in (*_moves(step), *_spots(step)):
         yield shape._replace(points=plane.project(shape.points))
     if step.model is None and step.search is None and not step.legs:
         yield Shape(Part.GRADIENT, plane.project(np.array([step.before, step.after])), Stage.GRADIENT)
-    elif not step.legs and step.symbol != "g":
+    elif not step.legs and step.symbol != "g" and not draws_model:
         nudge = 0.01 * reach * step.gradient / (np.linalg.norm(step.gradient) or 1)
         yield Shape(
             Part.DOWNHILL, plane.project(np.array([step.before, step.before - nudge])), Stage.GRADIENT
@@ -190,4 +217,4 @@ def shapes_of(step: Explanation, plane: Plane, reach: float | None = None) -> li
     """`reach` is the size of shapes that have none of their own."""
     if plane.bounds.shape[1] == 1:
         return list(_on_curve(step, plane))
-    return list(_on_plane(step, plane, reach or 0.25 * float(np.ptp(plane.bounds, axis=0).min())))
+    return list(_on_plane(step, plane, reach or ELLIPSE_REACH * float(np.ptp(plane.bounds, axis=0).min())))
