@@ -67,6 +67,11 @@ class Explanation:
         return len(self.legs) > 1 or self.model is not None or self.search is not None
 
     @property
+    def has_detour(self) -> bool:
+        """Whether the step goes by way of a point that matters: a look-ahead, or one that is projected."""
+        return self.look_ahead is not None or any(leg.cause is Cause.PROJECTION for leg in self.legs)
+
+    @property
     def corners(self) -> list[Vector]:
         """Where the legs start and end."""
         return list(accumulate((leg.move for leg in self.legs), initial=self.before))

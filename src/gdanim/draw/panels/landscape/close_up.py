@@ -14,7 +14,7 @@ from gdanim.draw.panels.landscape.labels import add_labels
 from gdanim.draw.panels.landscape.limits import shade_inside, zero_axes, zero_lines, zero_stroke
 from gdanim.draw.panels.landscape.working import Part, Shape, shapes_of
 from gdanim.draw.panels.tracks import View
-from gdanim.explanation import Cause, Explanation
+from gdanim.explanation import Explanation
 from gdanim.moment import Moment
 from gdanim.recording.plane import Plane, outline_in
 
@@ -29,8 +29,8 @@ def is_needed(view: View) -> bool:
     steps = list(view.tracks[0].explanations.values())
     if len(view.all_tracks) > 1 or not steps or len(steps[0].before) != 2:
         return False
-    if steps[0].look_ahead is not None or any(leg.cause is Cause.PROJECTION for leg in steps[0].legs):
-        return True  # their legs double back
+    if steps[0].has_detour:
+        return True  # its legs double back
     sizes = [np.ptp(step.landmarks, axis=0).max() for step in steps if step.has_working]
     return bool(np.sum(np.array(sizes) < TINY * np.ptp(view.plane.bounds, axis=0).max()) >= 0.3 * len(steps))
 
@@ -100,4 +100,6 @@ def draw(page: Page, cell: Box, view: View) -> list[Seek]:
         for outline in edges:
             edge.points, inside.regions = outline, shade_inside(plot, outline)
 
-    return [seek, working, add_labels(plot, track, shapes, scenery)]
+    if any(step.has_detour for step in track.explanations.values()):
+        return [seek, working, add_labels(plot, track, shapes, scenery)]
+    return [seek, working]

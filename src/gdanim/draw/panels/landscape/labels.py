@@ -1,23 +1,21 @@
-"""Words beside the marks of an enlarged step, where they cover nothing."""
+"""Words beside the arrows and points of an enlarged step, where they cover nothing."""
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 import numpy as np
 
-from gdanim.arrays import Array, between, thinned
+from gdanim.arrays import Array, between
 from gdanim.draw.kit.page import BODY, Seek
 from gdanim.draw.kit.plot import Plot
 from gdanim.draw.panels.landscape.arrows import colour_of, step_on_show
-from gdanim.draw.panels.landscape.working import CIRCLE, Part, Shape, level_words
+from gdanim.draw.panels.landscape.working import CIRCLE, Part, Shape
 from gdanim.draw.panels.tracks import Track
 from gdanim.explanation import Explanation
 from gdanim.moment import Moment
 
 WORDS = {
     Part.LOOK_AHEAD: "look-ahead",
-    Part.LEVEL: "",  # depends on the step
-    Part.REJECTED: "rejected",
     Part.POSITION: "position",
     Part.LOOK: "momentum",
     Part.GRADIENT: "gradient step",
@@ -25,8 +23,6 @@ WORDS = {
     Part.PROJECTION: "projection",
     Part.THRESHOLD: "threshold",
     Part.ONWARD: "next momentum",
-    Part.RADIUS: "trust radius",
-    Part.MODEL: "model",
 }
 SIDES = CIRCLE[:-1:6] / np.abs(CIRCLE[:-1:6]).max(1, keepdims=True)  # round a square
 GAPS = (18, 28, 40)  # points from a mark to its label
@@ -40,8 +36,7 @@ def _anchors(plot: Plot, points: Array) -> Array:
         tail, tip = plot.on_page(points)
         is_long = np.hypot(*(tip - tail)) >= SHORTEST
         return np.asarray(tail + np.outer([0.5, 0.35, 0.65] if is_long else [], tip - tail))
-    seen = points[np.isfinite(plot.masked(points)[:, 0])]
-    return plot.on_page(thinned(seen, 12))
+    return plot.on_page(points)
 
 
 def _free_place(plot: Plot, anchors: Array, half: Array, taken: Array) -> Array | None:
@@ -80,7 +75,7 @@ def add_labels(
         lines = [*(shape.points for shape in shapes(step)), *scenery(step)]
         taken, plan = np.vstack([_traced(plot.on_page(line)) for line in lines]), []
         for shape in [shape for part in WORDS for shape in shapes(step) if shape.part is part]:
-            words = level_words([step]) if shape.part is Part.LEVEL else WORDS[shape.part]
+            words = WORDS[shape.part]
             if shape.part is Part.GRADIENT and step.look_ahead is not None:
                 words = "gradient there"
             half = texts[shape.part].advance * np.array([len(words) / 2, 0.8])

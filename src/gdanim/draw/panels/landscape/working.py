@@ -141,8 +141,7 @@ def _curve_model(step: Explanation, model: Array, plane: Plane) -> Iterator[Shap
 
 def _moves(step: Explanation) -> Iterator[Shape]:
     """The straight shapes, between parameter vectors."""
-    # These legs come one after the other, and are the lesson. An arrow for their sum would hide them.
-    if step.look_ahead is None and all(leg.cause is not Cause.PROJECTION for leg in step.legs):
+    if not step.has_detour:  # an arrow for the sum of the legs would hide it
         yield Shape(Part.STEP, np.array([step.before, step.after]), Stage.MOVE)
     corners, parts = step.corners, [LEGS[leg.cause] for leg in step.legs]
     spans = [Stage.GRADIENT, *Stage.WORKING.split(len(step.legs) - 1)]
