@@ -292,6 +292,12 @@ def test_no_lowest_point_is_claimed_in_a_half_plane_where_the_surface_falls_for_
     assert "minimum" not in Frame(clip, 1).words
 
 
+@pytest.mark.filterwarnings("error")
+def test_no_lowest_point_is_claimed_in_a_set_where_the_formula_has_no_value():
+    clip = gdanim.render("gd", surface="log(x) + y^2", constraint="halfplane:1,0,-100")
+    assert "minimum" not in Frame(clip, 0).words
+
+
 @pytest.mark.parametrize("explain", [False, True])
 def test_the_view_holds_newtons_wild_steps(explain):
     path = [np.array([-1.2, 1])]

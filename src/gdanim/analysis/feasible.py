@@ -37,6 +37,8 @@ def lowest_within(surface: Surface, constraint: Constraint, dips: Array, bounds:
     if constraint.is_bounded or 0 < best < each_side - 1:  # a half-plane's first side is its true edge
         candidates = np.vstack([candidates, on_edge])
     depths, seen = surface.losses(candidates), surface.losses(np.vstack([ground, edge, candidates]))
+    if np.isnan(seen).all():  # the set lies outside the formula's domain
+        return dips[:0]
     floor = np.nanmin(seen)
     lowest = candidates[depths <= floor + 1e-9 * (np.nanmedian(seen) - floor)]
     # A dip may have been found twice.
