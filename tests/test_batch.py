@@ -113,3 +113,12 @@ def test_ctrl_c_leaves_nothing_behind(send):
         ["batch", "a.toml", "-j", "2"], lambda pid: getattr(os, send)(pid, signal.SIGINT), 2
     )
     assert (status, survivors, os.listdir()) == (130, [], ["a.toml"]) and "Traceback" not in said
+
+
+def test_default_panels_are_shown_only_where_they_have_a_sense():
+    jobs = [f'[[job]]\nrender = "gd"\ndata = "{name}"\nout = "{name}.svg"' for name in ("line", "xor")]
+    write_table("\n".join(['[defaults]\npanels = "gap,accuracy"\nsteps = 5', *jobs]), "course.toml")
+    assert cli("batch", "course.toml", "--jobs", "1").returncode == 0
+    line, xor = (Path(f"{name}.svg").read_text("utf-8") for name in ("line", "xor"))
+    assert ("Loss − minimum" in line, "Accuracy" in line) == (True, False)
+    assert ("Loss − minimum" in xor, "Accuracy" in xor) == (False, True)

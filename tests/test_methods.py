@@ -269,3 +269,8 @@ def test_shared_options_reach_only_the_runs_that_can_use_them():
     runs = gdanim.compare("gd", "gd:line-search=exact", "bfgs", surface="ravine", lr=0.01, clip=1).history
     ends = runs.groupby("run", sort=False).loss.last()
     assert ends["gd"] > 5 and ends["gd:line-search=exact"] < 1e-9 and ends["bfgs"] < 1e-9
+
+
+def test_a_newton_run_that_is_pushed_out_on_to_a_plain_has_not_converged():
+    said = repr(gdanim.render("newton", surface="-exp(-x^2-y^2)"))
+    assert "on level ground" in said and "converged" not in said

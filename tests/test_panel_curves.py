@@ -158,7 +158,8 @@ def test_the_loss_scale_can_be_chosen(scale, added):
 
 
 def test_a_negative_loss_on_a_log_scale_is_owned_up_to():
-    assert "negative losses rest" in said(gdanim.render("gd", surface="x^2 - 1", start=3, loss_scale="log"))
+    clip = gdanim.render("gd", surface="x^2 - 1", start=3, loss_scale="log")
+    assert "lower values are drawn on the axis" in said(clip)
 
 
 @pytest.mark.parametrize(("start", "losses"), [((-5, 3), [34, 0]), ((0, 0), [0])])

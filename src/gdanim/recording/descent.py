@@ -151,6 +151,7 @@ class Recording:
     clock: str = "steps"
     dataset: Dataset | None = None
     sampled_rows: int | None = None  # that the figures are measured on, if not all
+    panels: tuple[str, ...] | None = None  # those asked for that have a sense for these runs
 
     @property
     def subjects(self) -> list[Subject]:

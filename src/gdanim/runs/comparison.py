@@ -14,7 +14,7 @@ from gdanim.progress import Progress, no_progress
 from gdanim.recording.descent import Recording
 from gdanim.runs.defaults import plan_training, share_boldness, share_budget, share_length
 from gdanim.runs.descent import Training
-from gdanim.runs.measures import Measures
+from gdanim.runs.measures import Measures, without_senseless_panels
 from gdanim.runs.recorder import record
 from gdanim.runs.result import Line
 from gdanim.runs.run import Run, train_run
@@ -158,4 +158,4 @@ def solve(job: Job, dataset: Dataset | None, progress: Progress) -> Comparison:
         tuned = tune(partial(_from_each_start, run, problem, points, clock, progress), run, training, share)
         runs += [replace(each, named=True) for each in tuned] if run.named else tuned
     named = job.command.takes == "runs" or len(runs) > 1
-    return Comparison(tuple(runs), job.spec, clock, dataset, named)
+    return Comparison(tuple(runs), without_senseless_panels(job.spec, runs), clock, dataset, named)

@@ -1,7 +1,8 @@
 """What is measured only when --panels asks for it: gap, gradient norm, rate and test accuracy."""
 
 from collections.abc import Sequence
-from dataclasses import fields
+from contextlib import suppress
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
@@ -125,3 +126,15 @@ class Measures:
             scores = mean_scores(problem.network, thetas, test.sample(rows or len(test)))
             curves["test_accuracy"] = scores["accuracy"]
         return curves
+
+
+def without_senseless_panels(spec: Spec, runs: Sequence[Run]) -> Spec:
+    """A batch file's default panels apply to a job only where they have a sense."""
+    if spec.panels is None or "panels" in spec.given:
+        return spec
+    kept = []
+    for name in spec.panels:
+        with suppress(UsageError):
+            Measures(runs, Spec(panels=(name,)))
+            kept.append(name)
+    return replace(spec, panels=tuple(kept) or None)

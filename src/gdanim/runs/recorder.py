@@ -148,4 +148,4 @@ def record(
         problem = next(problem for problem, own in subjects.items() if own is subject)
         return plane_of(problem, [run for run in recorded if run.subject is subject], recorded, spec)
 
-    return Recording(recorded, plane, clock, dataset, rows)
+    return Recording(recorded, plane, clock, dataset, rows, spec.panels)

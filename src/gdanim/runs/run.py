@@ -20,6 +20,7 @@ KEPT_NUMBERS = 4_000_000  # a large network keeps fewer steps
 MOST_RINGED = 256
 OVERFLOW = 1e100  # squares of anything below this are still finite
 OUT_OF_SIGHT = 1e6
+LEVEL_GROUND = 1e-4  # of the curvature at the start
 JUDGING_WORK = 2e7  # rough nanoseconds
 
 
@@ -166,8 +167,12 @@ class Run:
         text = f"{self.stop.value} at step {self.steps[-1]:,}"
         if self.stop is Stop.STALLED:
             return f"{text}: no step from here is lower"
-        curvatures = np.zeros(1) if self.problem.rows else self.problem.curvature(self.thetas[-1]).values
+        if self.problem.rows:
+            return text
+        first, curvatures = (self.problem.curvature(theta).values for theta in self.thetas[[0, -1]])
         if curvatures[0] < 0:
+            if np.abs(curvatures).max() < LEVEL_GROUND * np.abs(first).max():
+                return f"stopped at step {self.steps[-1]:,}, on level ground"
             return f"{text}, to {'a maximum' if curvatures[-1] < 0 else 'a saddle point'}"
         return text
 

@@ -33,7 +33,6 @@ class Curve:
     tests: Figure | None = None  # the same on the rows held out
     marks_best_test: bool = False
     shows_divergence: bool = True  # otherwise it stays within bounds, whatever becomes of a run
-    floor_note: str = ""
 
 
 def _scale(curve: Curve, tracks: Sequence[Track]) -> Scale:
@@ -126,7 +125,7 @@ def draw_curves(page: Page, cell: Box, view: View, curve: Curve) -> list[Seek]:
         clock.axis,
         scale.axis,
         key=_key(theme, curve, tracks, test_colour, roomy=cell.width > 450),
-        notes=[curve.floor_note] if floored else [],
+        notes=["lower values are drawn on the axis"] if floored else [],
         grid=True,
     )
     # Where colour must tell the runs apart, a test curve is dotted instead.

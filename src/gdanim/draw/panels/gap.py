@@ -22,8 +22,8 @@ def _gaps(track: Track) -> Array:
 def draw(page: Page, cell: Box, view: View) -> list[Seek]:
     minima = {track.minimum or 0.0 for track in view.tracks}
     title = "Loss − minimum"
-    if len(minima) == 1 and cell.width > 560 and not view.name:
+    if len(minima) == 1 and round(min(minima), 9) and cell.width > 560 and not view.name:
         title += signed(f" of {round(min(minima), 9):z.4g}")
     least = ROUNDING * max(abs(track.minimum or 0) for track in view.all_tracks)
-    curve = Curve(title, _gaps, "log", DECADES, least, floor_note="smaller gaps rest on the floor")
+    curve = Curve(title, _gaps, "log", DECADES, least)
     return draw_curves(page, cell, view, curve)

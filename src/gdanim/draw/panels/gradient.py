@@ -8,7 +8,6 @@ NORM = Curve(
     "Gradient norm",
     lambda track: track.curves["gradient_norm"],
     decades=16,
-    floor_note="smaller norms rest on the floor",
 )
 
 

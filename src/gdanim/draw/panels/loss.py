@@ -23,13 +23,11 @@ def draw(page: Page, cell: Box, view: View) -> list[Seek]:
         raise UsageError("--loss-scale log needs a loss above 0, and here it never is. Use --panels gap.")
     if kind == "auto" and all(len(track.steps) <= 2 and not track.fate for track in tracks):
         kind = "linear"  # one step straight to the minimum has no decades to show
-    negative = any((_losses(track) < 0).any() for track in view.tracks)
     curve = Curve(
         "Loss",
         _losses,
         kind,
         tests=_test_losses if "test_loss" in tracks[0].figures else None,
         marks_best_test=True,
-        floor_note=f"{'negative' if negative else 'smaller'} losses rest on the floor",
     )
     return draw_curves(page, cell, view, curve)

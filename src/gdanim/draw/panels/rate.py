@@ -27,7 +27,5 @@ def draw(page: Page, cell: Box, view: View) -> list[Seek]:
     peaks = [np.nan_to_num(_rates(track)).max() for track in view.all_tracks]
     found = any({"line_search", "radius"} & track.settings.keys() for track in view.all_tracks)
     kind = "auto" if found or max(peaks) > LOG_RATIO * min(peaks) else "linear"
-    curve = Curve(
-        _title(view), _rates, kind, floor_note="smaller rates rest on the floor", shows_divergence=False
-    )
+    curve = Curve(_title(view), _rates, kind, shows_divergence=False)
     return draw_curves(page, cell, view, curve)

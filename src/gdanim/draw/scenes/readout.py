@@ -46,10 +46,10 @@ def add_run_readout(page: Page, track: Track, rows: int) -> list[Seek]:
     fields: list[Field] = [("step", padded([f"{step}/{track.length}" for step in track.steps]))]
     if track.evaluations is not None:
         fields.append(("evaluations", padded([str(count) for count in track.evaluations])))
-    if track.epochs is not None:
-        fields.append(("epoch", readings(track.epochs, digits=3 if track.noisy else 2)))
+    if track.epochs is not None and track.noisy:  # otherwise each step is an epoch
+        fields.append(("epoch", readings(track.epochs)))
     if track.rates is not None:
-        fields.append(("rate", readings(track.rates)))
+        fields.append(("rate", readings(track.rates, fine=track.evaluations is not None)))
     fields += _parameter_fields(track) + _figure_fields(track, rows)
     if track.found:
         name, counts, total = track.found

@@ -71,6 +71,7 @@ OF_ALL_OR_EACH = {
     "noise",
     "constraint",
 }
+DESCENT = " gradient descent"
 NEVER_IN_SUBTITLE = ("model", "scale", "seed", "shuffle")
 
 
@@ -151,9 +152,11 @@ def title(recording: Recording) -> str:
         if topic is None and _shared(settings).get("constraint"):
             topic = "projected on to a set"
         return f"{recording.runs[0].title}: {topic}" if topic else recording.runs[0].title
-    names = list(dict.fromkeys(run.label if run.named else run.name for run in recording.runs))
+    names = list(dict.fromkeys(run.label if run.named else run.title for run in recording.runs))
     if len(names) > 3:
         return f"{len(names)} optimisers compared"
+    if all(name.endswith(DESCENT) for name in names):
+        return " vs ".join(name.removesuffix(DESCENT) for name in names) + DESCENT
     return " vs ".join(names)
 
 
