@@ -1,4 +1,4 @@
-"""Turn gradient descent into a finished animation: see render, compare, ridge and replay."""
+"""Turn gradient descent into a finished animation: see render, compare, sweep, ridge, lasso and replay."""
 
 from importlib import import_module
 

@@ -26,14 +26,22 @@ def _bare_function(command: Command) -> Callable[..., Clip]:
     def of_runs(*runs: Any, **options: Any) -> Clip:
         return Clip(make_job(command.name, runs, options))
 
+    def of_sweep(run: Any, values: str, **options: Any) -> Clip:
+        return Clip(make_job(command.name, [run, values], options))
+
     def of_paths(paths: Any, **options: Any) -> Clip:
         return Clip(replace(make_job(command.name, [], options), paths=paths))
 
     def of_nothing(**options: Any) -> Clip:
         return Clip(make_job(command.name, [], options))
 
-    functions: dict[str, Callable[..., Clip]]
-    functions = {"an optimiser": of_optimiser, "runs": of_runs, "paths": of_paths, "nothing": of_nothing}
+    functions: dict[str, Callable[..., Clip]] = {
+        "an optimiser": of_optimiser,
+        "runs": of_runs,
+        "a sweep": of_sweep,
+        "paths": of_paths,
+        "nothing": of_nothing,
+    }
     return functions[command.takes]
 
 

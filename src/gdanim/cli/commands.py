@@ -59,16 +59,22 @@ def _execute(command: str, runs: Sequence[str], options: dict[str, Any]) -> None
 
 
 _RUNS = typer.Argument(metavar="RUN...", help="NAME or NAME:option=value,option=value, such as gd:lr=0.4.")
+_RUN = typer.Argument(metavar="RUN", help="NAME or NAME:option=value,option=value, such as momentum:lr=0.1.")
+_VALUES = typer.Argument(metavar="OPTION=VALUES", help="A range, lr=0.01..0.5, or a list, degree=1,3,9.")
 
 
 def _callback(command: Command, optimiser: Optimiser | None) -> Callable[..., None]:
     def with_runs(runs: Annotated[list[str], _RUNS], **options: Any) -> None:
         _execute(command.name, runs, options)
 
+    def with_sweep(run: Annotated[str, _RUN], values: Annotated[str, _VALUES], **options: Any) -> None:
+        _execute(command.name, [run, values], options)
+
     def without_runs(**options: Any) -> None:
         _execute(command.name, [optimiser.name] if optimiser else [], options)
 
-    return with_runs if command.takes == "runs" else without_runs
+    callbacks: dict[str, Callable[..., None]] = {"runs": with_runs, "a sweep": with_sweep}
+    return callbacks.get(command.takes, without_runs)
 
 
 def batch(

@@ -29,7 +29,8 @@ class Model:
 def choose_model(dataset: Dataset, spec: Spec, for_networks: bool = True) -> Model:
     count = len(dataset.classes)
     plainest = "linear" if count == 0 else "logistic" if count == 2 else "softmax"
-    name = spec.model or (dataset.model if spec.degree == 1 and for_networks else None) or plainest
+    polynomial = spec.degree > 1 or "degree" in spec.given
+    name = spec.model or (dataset.model if for_networks and not polynomial else None) or plainest
     if name != "mlp" and (name == "linear") != (count == 0):
         raise UsageError("Regression and classification cannot be compared. Give the runs one kind of model.")
     if name == "logistic" and count > 2:
@@ -38,7 +39,7 @@ def choose_model(dataset: Dataset, spec: Spec, for_networks: bool = True) -> Mod
             f"Pick two, as in --classes {','.join(dataset.classes[:2])}, or use --model softmax."
         )
     degree = spec.degree
-    if not for_networks and spec.model is None and degree == 1 and "degree" not in spec.given:
+    if not for_networks and spec.model is None and not polynomial:
         degree = dataset.degree
     scale = dataset.preset(name, degree).scale if spec.scale is None else spec.scale
     hidden, activation = (spec.hidden, spec.activation) if name == "mlp" else ((), "tanh")

@@ -34,7 +34,7 @@ def starts(problem: "ModelLoss", count: int, seed: int) -> list[Array]:
     return [np.zeros(problem.size), *(others + 0.0)]  # adding zero turns −0 into 0
 
 
-def _sample_curvatures(problem: "ModelLoss") -> tuple[Array, Array]:
+def sample_curvatures(problem: "ModelLoss") -> tuple[Array, Array]:
     """Some rows, and the rising curvatures of the squared error on them, without the flat directions."""
     x = problem.x[:, sample_rows(problem.rows, 2000)]
     with_bias = np.vstack([x, np.ones(x.shape[1])])
@@ -44,7 +44,7 @@ def _sample_curvatures(problem: "ModelLoss") -> tuple[Array, Array]:
 
 def rate_guide(problem: "ModelLoss", batch_size: int) -> RateGuide:
     head, model = problem.network.head, problem.model
-    x, curvatures = _sample_curvatures(problem)
+    x, curvatures = problem.sample_curvatures
     stiffness, calming = float(curvatures[-1]), 1.0
     if batch_size < problem.rows:
         stiffness += float(np.quantile(np.square(x).sum(0), 0.999)) / batch_size
@@ -65,7 +65,7 @@ def rate_guide(problem: "ModelLoss", batch_size: int) -> RateGuide:
 
 def brisk_rate(problem: "ModelLoss") -> float:
     """For batch descent: the rate that covers about half of the steepest direction in a step."""
-    stiffness = CURVATURE[problem.network.head] * _sample_curvatures(problem)[1][-1] + problem.model.l2
+    stiffness = CURVATURE[problem.network.head] * problem.sample_curvatures[1][-1] + problem.model.l2
     return float(f"{0.5 / stiffness:.1g}")
 
 
@@ -79,7 +79,7 @@ def usual_steps(problem: "ModelLoss", kind: str, batch_size: int) -> int:
     if problem.network.head != "linear":
         return LENGTHS[kind]
     # Least squares has an end. Stop soon after the slowest direction reaches it.
-    x, curvatures = _sample_curvatures(problem)
+    x, curvatures = problem.sample_curvatures
     has_flat_direction = np.linalg.matrix_rank(x) < len(x)  # there, only a penalty pulls
     slowest = problem.model.l2 if has_flat_direction and problem.model.l2 else curvatures[0]
     twenties = math.ceil(min(LENGTHS[kind], 0.3 / (slowest * rate_guide(problem, batch_size).rate)))

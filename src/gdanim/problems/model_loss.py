@@ -1,6 +1,9 @@
 """A ModelLoss: the Problem of fitting a model to a data set."""
 
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -56,11 +59,29 @@ class ModelLoss:
         self.network = Network(widths, head, model.activation)
         limits.PARAMETERS.check(self.network.size, "Use smaller --hidden layers or fewer --features.")
         self.y_mean, self.y_unit = _target_units(dataset, model)
-        # Whatever the target's unit, a linear model minimises the same penalised loss.
-        self.l1 = model.l1 if self.network.deep else model.l1 / self.y_unit
+        self.penalised = bool(model.l1 or model.l2)
         self.y = self._target(dataset.y)
         self._wanted = np.equal.outer(np.arange(count), self.y) if head == "softmax" else self.y[None] + 0.0
         self.training_rows = Rows.whole(self.x, self.y)
+
+    def with_penalties(self, l1: Any, l2: Any) -> "ModelLoss":
+        """It shares this one's rows. For a stack of parameter vectors, a penalty may be a column."""
+        other = copy(self)
+        other.model, other.penalised = replace(self.model, l1=l1, l2=l2), bool(np.any(l1) or np.any(l2))
+        for name in ("squares", "probe", "_test_rows", "sample_curvatures"):  # worked out once, for both
+            setattr(other, name, getattr(self, name))
+        for name in ("l1_penalties", "_constant_curvature", "optimum"):  # these depend on the penalties
+            vars(other).pop(name, None)
+        return other
+
+    @property
+    def l1(self) -> float:
+        """Whatever the target's unit, a linear model minimises the same penalised loss."""
+        return self.model.l1 if self.network.deep else self.model.l1 / self.y_unit
+
+    @cached_property
+    def sample_curvatures(self) -> tuple[Array, Array]:
+        return model_defaults.sample_curvatures(self)
 
     def _target(self, y: Array) -> Array:
         return y if self.dataset.classes else (y - self.y_mean) / self.y_unit
@@ -118,7 +139,7 @@ class ModelLoss:
 
     def gradient(self, theta: Array, rows: Array | None) -> Array:
         gradient = self._unpenalised_gradient(theta, rows)
-        if self.model.l2 or self.model.l1:
+        if self.penalised:
             gradient += self.network.is_weight * (self.model.l2 * theta + self.l1 * np.sign(theta))
         return gradient
 
@@ -184,7 +205,7 @@ class ModelLoss:
             scores = {"loss": self.squares.losses(thetas)}
         else:
             scores = mean_scores(self.network, thetas, rows, loss_only)
-        if self.model.l2 or self.model.l1:
+        if self.penalised:
             scores["loss"] += self._penalties(thetas)
         scores["loss"] *= self.y_unit**2
         return scores

@@ -83,25 +83,30 @@ class Network:
         return z
 
     def gradient_sum(self, theta: Array, x: Array, wanted: Array) -> Array:
-        """The loss's gradient, summed over rows. For softmax, `wanted` is one-hot."""
+        """The loss's gradient, summed over rows. For softmax, `wanted` is one-hot.
+
+        `theta` may be a stack of vectors, each of which gets its own gradient.
+        """
         activate, slope = ACTIVATIONS[self.activation]
+        stack = theta.shape[:-1]
+        times: Callable[[Array, Array], Array] = np.matmul if stack else np.ndarray.dot  # dot starts sooner
         inputs: list[Array] = []
         matrices = []
         z = x
         for weights, biases, shape in self.layers:
             inputs.append(activate(z) if inputs else x)
-            matrices.append(theta[weights].reshape(shape))
-            z = matrices[-1].dot(inputs[-1]) + theta[biases, None]
+            matrices.append(theta[..., weights].reshape(stack + shape))
+            z = times(matrices[-1], inputs[-1]) + theta[..., biases, None]
         if self.head != "linear":
-            z = sigmoid(z) if self.head == "logistic" else softmax(z, 0)
+            z = sigmoid(z) if self.head == "logistic" else softmax(z, -2)
         delta = z - wanted  # the same for all three losses
-        gradient = np.empty(len(theta))
+        gradient = np.empty(theta.shape)
         for weights, biases, _ in reversed(self.layers):
             below, matrix = inputs.pop(), matrices.pop()
-            gradient[weights] = delta.dot(below.T).ravel()
-            gradient[biases] = np.add.reduce(delta, 1)
+            gradient[..., weights] = times(delta, below.mT).reshape(*stack, -1)
+            gradient[..., biases] = np.add.reduce(delta, -1)
             if inputs:
-                delta = matrix.T.dot(delta) * slope(below)
+                delta = times(matrix.mT, delta) * slope(below)
         return gradient
 
     def hessian_sum(self, theta: Array, x: Array, weights: Array) -> Array:

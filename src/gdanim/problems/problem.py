@@ -29,7 +29,8 @@ class Problem(Protocol):
 
     def step_cost(self, batch_size: int) -> float: ...
 
-    def gradient(self, theta: Array, rows: Array | None) -> Array: ...
+    def gradient(self, theta: Array, rows: Array | None) -> Array:
+        """Of one parameter vector, or of each in a stack."""
 
     def value(self, theta: Array, rows: Array | None) -> float:
         """The loss whose gradient that is."""

@@ -21,4 +21,5 @@ class Squares:
         return np.asarray(np.square(thetas @ self.inputs.T - self.target).sum(1) / 2)
 
     def gradient(self, theta: Array) -> Array:
-        return np.asarray((self.inputs @ theta - self.target) @ self.inputs)
+        """A row at a time, so that a stack of vectors gets the very same numbers as each would alone."""
+        return np.asarray(((theta[..., None, :] @ self.inputs.T - self.target) @ self.inputs)[..., 0, :])

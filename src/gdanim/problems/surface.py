@@ -79,10 +79,11 @@ class Surface:
         return np.eye(self.size) * _NUDGE * 1j
 
     def gradient(self, theta: Array, rows: Array | None = None) -> Array:
-        if not np.isfinite(self.function(theta[0], theta[-1])):
-            return np.full(self.size, np.nan)  # complex numbers would carry on outside the domain
-        nudged = theta[:, None] + self._nudges
-        return np.asarray(self.function(nudged[0], nudged[-1]).imag / _NUDGE)
+        nudged = theta[..., None] + self._nudges
+        slopes: Array = self.function(nudged[..., 0, :], nudged[..., -1, :]).imag / _NUDGE
+        # Complex numbers would carry on outside the domain.
+        slopes[~np.isfinite(self.function(theta.T[0], theta.T[-1]))] = np.nan
+        return slopes
 
     def value(self, theta: Array, rows: Array | None = None) -> float:
         return float(self.function(theta[0], theta[-1]))

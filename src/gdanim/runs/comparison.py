@@ -91,14 +91,21 @@ def problems_of(job: Job, dataset: Dataset | None) -> list[Problem]:
             shared = name in job.spec.given and any(each.hidden for each in models)
             if not model.hidden and not shared:
                 run.spec.refuse_if_given((name,), f"needs --model mlp, and the model here is {model.model}")
-    losses = {model: ModelLoss(dataset, model) for model in dict.fromkeys(models)}
+    bare = {model: replace(model, l1=0.0, l2=0.0) for model in models}
+    fits = {model: ModelLoss(dataset, model) for model in dict.fromkeys(bare.values())}
+    losses = {
+        model: fits[model] if model in fits else fits[bare[model]].with_penalties(model.l1, model.l2)
+        for model in bare
+    }
     for run, model in zip(job.runs, models, strict=True):
         _check_axes(run.spec, "start", "X,Y", [losses[model]])
     _check_axes(job.spec, "window", "X0,X1,Y0,Y1", list(losses.values()))
     return [losses[model] for model in models]
 
 
-def _check_size(job: Job, problems: list[Problem], trainings: list[Training]) -> None:
+def check_size(
+    job: Job, problems: list[Problem], trainings: list[Training], most: limits.Limit = limits.PARAMETERS
+) -> None:
     steps = work = parameters = 0
     for run, problem, training in zip(job.runs, problems, trainings, strict=True):
         steps += run.spec.starts * training.steps * (10 if training.finds_own_rate else 1)
@@ -107,7 +114,7 @@ def _check_size(job: Job, problems: list[Problem], trainings: list[Training]) ->
     shorter = "Lower --steps, --epochs or --starts."
     limits.STEPS.check(steps, shorter)
     limits.WORK.check(work, shorter)
-    limits.PARAMETERS.check(parameters, "Use a smaller model, or fewer runs or --starts.")
+    most.check(parameters, "Use a smaller model, or fewer runs or --starts.")
 
 
 def _from_each_start(
@@ -151,7 +158,7 @@ def solve(job: Job, dataset: Dataset | None, progress: Progress) -> Comparison:
         trainings = share_budget(job.runs, problems, trainings)
     elif len(trainings) > 1:
         trainings = share_length(job.runs, trainings)
-    _check_size(job, problems, trainings)
+    check_size(job, problems, trainings)
 
     runs, share = [], 1 / sum(map(len, starts))
     for run, problem, training, points in zip(job.runs, problems, trainings, starts, strict=True):

@@ -56,7 +56,9 @@ class Training:
         return cost + problem.curvature_cost if self.optimiser.needs_hessian else cost
 
     def feasible(self, theta: Array) -> Array:
-        return np.array(self.constraint.project(*theta.tolist())) if self.constraint else theta
+        if self.constraint is None:
+            return theta
+        return np.reshape([self.constraint.project(*at) for at in theta.reshape(-1, 2).tolist()], theta.shape)
 
     @property
     def steps_per_epoch(self) -> int:

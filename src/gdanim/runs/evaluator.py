@@ -16,7 +16,7 @@ class Evaluator:
         self.problem, self.count = problem, 0
         self.unclipped: Array | None = None  # the latest gradient, if it was shortened
         self._clip, self._noise = clip, noise
-        self._random = np.random.RandomState(seed) if noise else None
+        self._random = np.random.RandomState(seed) if np.any(noise) else None
         self._rows: Array | None = None
         self._point: Array | None = None
         self._value: float | None = None
@@ -24,7 +24,7 @@ class Evaluator:
 
     def use(self, rows: Array | None) -> None:
         """For the next step. What is known of the last point still holds if the rows are the same."""
-        if rows is not None or self._noise:
+        if rows is not None or self._random:
             self._rows, self._point = rows, None
 
     def _visit(self, theta: Array) -> None:
@@ -43,15 +43,15 @@ class Evaluator:
         if self._gradient is None:
             gradient = self.problem.gradient(theta, self._rows)
             if self._random:
-                gradient = gradient + self._noise * self._random.randn(len(gradient))
-            self._gradient = self._clipped(gradient, self._clip) if self._clip else gradient
+                gradient = gradient + self._noise * self._random.randn(gradient.shape[-1])
+            self._gradient = gradient if self._clip is None else self._clipped(gradient, self._clip)
         return self._gradient
 
     def _clipped(self, gradient: Array, most: float) -> Array:
         """As torch.nn.utils.clip_grad_norm_."""
-        share = most / (self.problem.unit * np.linalg.norm(gradient) + 1e-6)
-        self.unclipped = gradient if share < 1 else None
-        return gradient * share if share < 1 else gradient
+        share = most / (self.problem.unit * np.linalg.norm(gradient, axis=-1, keepdims=True) + 1e-6)
+        self.unclipped = gradient if (share < 1).any() else None
+        return np.asarray(gradient * np.minimum(share, 1))
 
     def curvature(self, theta: Array) -> Curvature:
         self.count += len(theta)

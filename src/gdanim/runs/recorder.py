@@ -47,7 +47,7 @@ def _name(run: Run) -> str:
     return run.training.optimiser.name if run.training else run.label
 
 
-def _looks(runs: Sequence[Run]) -> dict[str, Look]:
+def looks_of(runs: Sequence[Run]) -> dict[str, Look]:
     """An optimiser has its own. Other paths borrow those of optimisers that are absent."""
     names = list(dict.fromkeys(map(_name, runs)))
     spare = (each for each in OPTIMISERS.values() if each.name not in map(str.lower, names))
@@ -86,7 +86,7 @@ def _settings(run: Run) -> dict[str, Any]:
     return settings
 
 
-def _recorded(
+def recorded_run(
     run: Run, shown: Array, clock: str, subject: Subject, look: Look, rows: int | None, measures: Measures
 ) -> RecordedRun:
     training, steps, thetas = run.training, run.steps[shown], run.thetas[shown]
@@ -136,10 +136,10 @@ def record(
     runs: Sequence[Run], spec: Spec, clock: str, dataset: Dataset | None, measures: Measures
 ) -> Recording:
     on_show = _on_show(runs, clock, spec.at)
-    rows, looks = _sampled_rows(runs, on_show), _looks(runs)
+    rows, looks = _sampled_rows(runs, on_show), looks_of(runs)
     subjects = {problem: subject_of(problem) for problem in dict.fromkeys(run.problem for run in runs)}
     recorded = tuple(
-        _recorded(run, shown, clock, subjects[run.problem], looks[_name(run)], rows, measures)
+        recorded_run(run, shown, clock, subjects[run.problem], looks[_name(run)], rows, measures)
         for run, shown in zip(runs, on_show, strict=True)
     )
 

@@ -177,6 +177,10 @@ class Run:
         return text
 
 
+def most_kept(problem: Problem, vectors_per_step: int = 1) -> int:
+    return min(KEPT_STEPS, int(KEPT_NUMBERS / (1.25 * vectors_per_step * problem.size)))
+
+
 def train_run(
     label: str,
     problem: Problem,
@@ -190,8 +194,7 @@ def train_run(
 ) -> Run:
     """Train, keeping some of the steps. A run ends at its last step whose numbers are finite."""
     last, stop, overflowed = training.last_step, None, False
-    vectors_per_step = 7 if explain else 1
-    most = min(KEPT_STEPS, int(KEPT_NUMBERS / (1.25 * vectors_per_step * problem.size)))
+    most = most_kept(problem, vectors_per_step=7 if explain else 1)
     while True:
         wanted = {*front_loaded(last, most).tolist(), *also_keep}
         steps, thetas, batches, explanations = [0], [start], {}, {}

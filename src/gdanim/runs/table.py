@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 
 from gdanim.arrays import Array, evenly_spaced
-from gdanim.progress import Progress
+from gdanim.progress import Progress, no_progress
 from gdanim.runs.measures import Measures
 from gdanim.runs.result import Line
 from gdanim.runs.run import KEPT_STEPS, Run
@@ -19,9 +19,8 @@ def _most_steps(runs: Sequence[Run], measures: Measures) -> int:
     return int(np.clip(float(f"{affordable:.1g}"), 1, KEPT_STEPS))
 
 
-def _columns(run: Run, most: int, measures: Measures, progress: Progress) -> dict[str, Array]:
-    problem, steps = run.problem, evenly_spaced(run.steps[-1], KEPT_STEPS)
-    steps = steps[evenly_spaced(len(steps) - 1, most)]
+def _columns(run: Run, steps: Array, measures: Measures, progress: Progress) -> dict[str, Array]:
+    problem = run.problem
     thetas, at_once = run.thetas_at(steps), int(np.clip(1e9 / problem.cost, 2, 250))
     parts = []
     for done in range(0, len(steps), at_once):
@@ -38,9 +37,12 @@ def _columns(run: Run, most: int, measures: Measures, progress: Progress) -> dic
     return columns | measured
 
 
-def table_of(runs: Sequence[Run], named: bool, measures: Measures, progress: Progress) -> dict[str, Array]:
-    """One run above the other. A column that a run lacks is left empty."""
-    parts = [_columns(run, _most_steps(runs, measures), measures, progress) for run in runs]
+def last_row(run: Run, measures: Measures) -> dict[str, Array]:
+    return _columns(run, run.steps[-1:], measures, no_progress)
+
+
+def stacked(parts: Sequence[dict[str, Array]]) -> dict[str, Array]:
+    """One above the other. A column that a part lacks is left empty."""
     lengths = [len(part["step"]) for part in parts]
     widest_first = sorted(parts, key=len, reverse=True)
     table = {}
@@ -49,8 +51,18 @@ def table_of(runs: Sequence[Run], named: bool, measures: Measures, progress: Pro
             part.get(name, np.full(length, np.nan)) for part, length in zip(parts, lengths, strict=True)
         ]
         table[name] = np.concatenate(pieces)
+    return table
+
+
+def table_of(runs: Sequence[Run], named: bool, measures: Measures, progress: Progress) -> dict[str, Array]:
+    parts = []
+    for run in runs:
+        steps = evenly_spaced(run.steps[-1], KEPT_STEPS)
+        steps = steps[evenly_spaced(len(steps) - 1, _most_steps(runs, measures))]
+        parts.append(_columns(run, steps, measures, progress))
+    table = stacked(parts)
     if named:
-        table["run"] = np.repeat([run.name for run in runs], lengths)
+        table["run"] = np.repeat([run.name for run in runs], [len(part["step"]) for part in parts])
     for name in measures.columns:  # last, so that asking for one moves no other
         table[name] = table.pop(name)
     return table

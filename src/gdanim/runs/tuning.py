@@ -83,6 +83,12 @@ def _towards(goal: Optimum, train: Train, runs: list[Run], own_rate: bool, steps
     return runs
 
 
+def at_a_safe_rate(train: Train, runs: list[Run]) -> list[Run]:
+    """For runs of a given length, as `tune` leaves them."""
+    runs = _without(_blew_up, train, runs)
+    return _without(lambda run: _blew_up(run) or _lost_ground(run), train, runs)
+
+
 def tune(train: Train, asked: RunSpec, training: Training, share: float) -> list[Run]:
     """The runs. They go on towards any goal of the problem while their `share` of the budget lasts."""
     own_rate = asked.spec.lr is not None or training.finds_own_rate
@@ -97,5 +103,5 @@ def tune(train: Train, asked: RunSpec, training: Training, share: float) -> list
         if not own_rate and any(map(_lost_ground, runs)) and (step := _best_step(runs)):
             runs = train(replace(_training_of(runs), stop=step))
     if not own_rate:
-        runs = _without(lambda run: _blew_up(run) or _lost_ground(run), train, runs)
+        runs = at_a_safe_rate(train, runs)
     return [replace(run, best_loss=goal.loss) if goal and _stops_short(run, goal) else run for run in runs]

@@ -15,7 +15,12 @@ from gdanim.spec.job import Job, make_job
 from gdanim.spec.settings import SETTINGS, parse_settings, setting_name
 
 KEYS = {name: command for name, command in COMMANDS.items() if command.in_shell}
-SAMPLE_VALUES = {"an optimiser": '"sgd"', "runs": '["gd", "sgd"]', "nothing": "true"}
+SAMPLE_VALUES = {
+    "an optimiser": '"sgd"',
+    "runs": '["gd", "sgd"]',
+    "a sweep": '["gd", "lr=0.01..0.5"]',
+    "nothing": "true",
+}
 BACKSLASH_ADVICE = (
     "Between double quotes, a backslash starts an escape. "
     "Use single quotes, as in 'clips\\final.mp4', or write paths with forward slashes."
@@ -139,7 +144,7 @@ def _take_command(options: dict[str, Any]) -> tuple[str, list[Any]]:
     match named:
         case [(name, "an optimiser", str(run))]:
             return name, [run]
-        case [(name, "runs", list(runs))]:
+        case [(name, "runs" | "a sweep", list(runs))]:
             return name, runs
         case [(name, "nothing", True)]:
             return name, []

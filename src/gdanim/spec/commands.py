@@ -8,6 +8,7 @@ Trait = Literal[
     "training",  # it runs optimisers
     "surface",  # it shows paths on a surface
     "penalty",  # it sweeps λ
+    "steps",  # its clip goes from step to step, and not from value to value
 ]
 
 
@@ -15,7 +16,7 @@ Trait = Literal[
 class Command:
     name: str
     help: str
-    takes: Literal["an optimiser", "runs", "paths", "nothing"]  # before its options
+    takes: Literal["an optimiser", "runs", "a sweep", "paths", "nothing"]  # before its options
     traits: tuple[Trait, ...]  # each brings its options
     solver: str  # the module of `runs` whose `solve` works it out
     scene: str  # the module of `draw.scenes` whose `build` draws it
@@ -35,7 +36,7 @@ _ROWS = (
         "render",
         "Animate one optimiser on data or on a surface.",
         "an optimiser",
-        ("data", "training", "surface"),
+        ("data", "training", "surface", "steps"),
         solver="comparison",
         scene="descent",
         examples=(
@@ -50,12 +51,26 @@ _ROWS = (
         "compare",
         "Animate several runs in one picture.",
         "runs",
-        ("data", "training", "surface"),
+        ("data", "training", "surface", "steps"),
         solver="comparison",
         scene="descent",
         examples=("compare gd sgd msgd", "compare gd:lr=0.05 gd:lr=0.4 gd:lr=0.6 --surface ravine"),
         python_help='As in compare("gd", "adam:lr=0.05", surface="beale"). A run may also be a function '
         "rule(theta, gradient, state) or a torch.optim class, and a dict gives runs their labels.",
+    ),
+    Command(
+        "sweep",
+        "Animate an option of one run: every frame is a whole run.",
+        "a sweep",
+        ("data", "training", "surface"),
+        solver="sweep",
+        scene="sweep",
+        examples=(
+            "sweep gd lr=0.01..0.55 --surface ravine",
+            "sweep momentum:lr=0.1 momentum=0..0.99 --surface ravine --out damping.html",
+            "sweep newton degree=1..12 --data wave --holdout 0.5",
+        ),
+        python_help='As in sweep("gd", "lr=0.01..0.55", surface="ravine"), or "batch-size=1,4,16".',
     ),
     Command(
         "ridge",
@@ -73,7 +88,7 @@ _ROWS = (
         "replay",
         "Animate paths that another library recorded.",
         "paths",
-        ("surface",),
+        ("surface", "steps"),
         solver="replay",
         scene="descent",
         python_help='As in replay({"Lion": points}, surface="rosenbrock"). A path has one (x, y), or one x, '
@@ -83,5 +98,5 @@ _ROWS = (
 COMMANDS = {command.name: command for command in _ROWS}
 
 
-def having(trait: Trait) -> tuple[str, ...]:
-    return tuple(command.name for command in _ROWS if trait in command.traits)
+def having(*traits: Trait) -> tuple[str, ...]:
+    return tuple(command.name for command in _ROWS if set(traits) <= set(command.traits))

@@ -16,6 +16,7 @@ from gdanim.spec.formats import format_of
 from gdanim.spec.panels import Panel, panels_of
 from gdanim.spec.scopes import NEEDS_STILL, Situation
 from gdanim.spec.settings import (
+    RIVALS,
     SETTINGS,
     Spec,
     flag,
@@ -25,6 +26,7 @@ from gdanim.spec.settings import (
     settings_of,
     typed,
 )
+from gdanim.spec.sweep import Sweep, parse_sweep
 
 
 def _line_search(optimiser: Optimiser, asked: str | None) -> str:
@@ -55,6 +57,7 @@ class Job:
     spec: Spec
     runs: tuple[RunSpec, ...]
     paths: Any = None  # to replay, as they were given
+    sweep: Sweep | None = None  # whose first value its one run has
 
     @property
     def name(self) -> str:
@@ -129,6 +132,14 @@ def _labelled(runs: Sequence[object]) -> list[tuple[str | None, object]]:
     return entries
 
 
+def _first_value(sweep: Sweep | None, asked: set[str]) -> dict[str, Any]:
+    if sweep is None:
+        return {}
+    for name in asked & {sweep.name, RIVALS.get(sweep.name)}:
+        raise UsageError(f"The sweep sets {flag(sweep.name)}, so leave out {flag(name)}.")
+    return sweep.setting(sweep.given[0])
+
+
 def _with_implied_view(settings: dict[str, Any]) -> dict[str, Any]:
     for name in ("camera", "orbit"):
         if name in settings:
@@ -151,6 +162,11 @@ def make_job(
     if "view" not in usable:
         usable = _with_implied_view(usable)
     shared = overlay(usable, asked)
+    sweep = None
+    if COMMANDS[command].takes == "a sweep":
+        if len(runs) != 2 or len(_labelled(runs)) != 2:
+            raise UsageError(f"Name one run and what to sweep, as in: {COMMANDS[command].examples[0]}.")
+        runs, sweep = runs[:1], parse_sweep(runs[1])
     entries = _labelled(runs)
     limits.RUNS.check(len(entries), "Compare fewer.")
     if COMMANDS[command].takes == "runs" and not entries:
@@ -171,8 +187,9 @@ def make_job(
     _refuse_unused(asked, situations or [common])
     run_specs: list[RunSpec] = []
     for (name, _), (optimiser, own), situation in zip(entries, parsed_runs, situations, strict=True):
-        _refuse_unused(own, [situation])
         detail = ",".join(f"{flag(name)[2:]}={typed(value)}" for name, value in own.items())
+        own = own | _first_value(sweep, {*asked, *own})
+        _refuse_unused(own, [situation])
         label = name or (f"{optimiser.name}:{detail}" if detail else optimiser.name)
         if any(run.label == label for run in run_specs):
             fix = f"Vary an option, as in {optimiser.name}:lr=0.5"
@@ -186,7 +203,7 @@ def make_job(
             )
         run_specs.append(RunSpec(label, optimiser, spec, named=name is not None))
 
-    job = Job(COMMANDS[command], _spec(shared, set(asked), common), tuple(run_specs))
+    job = Job(COMMANDS[command], _spec(shared, set(asked), common), tuple(run_specs), sweep=sweep)
     limits.PATHS.check(sum(run.spec.starts for run in job.runs), "Lower --starts.")
     return _with_checked_picture(job)
 

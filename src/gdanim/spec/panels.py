@@ -22,6 +22,10 @@ PANELS = (
     Panel("rate", "descent", "rate", by_default=False),
     Panel("accuracy", "descent", "accuracy", needs_data=True, by_default=False),
     Panel("search", "descent", "search", by_default=False),
+    Panel("data", "sweep", "sweep.fit", needs_data=True),
+    Panel("landscape", "sweep", "sweep.path"),
+    Panel("outcome", "sweep", "sweep.outcome"),
+    Panel("loss", "sweep", "sweep.curve"),
     Panel("landscape", "ridge", "valley"),
     Panel("eigenvalues", "ridge", "eigenvalues"),
     Panel("coefficients", "ridge", "coefficients"),
@@ -30,3 +34,10 @@ PANELS = (
 
 def panels_of(scene: str, has_data: bool = True) -> dict[str, Panel]:
     return {each.name: each for each in PANELS if each.scene == scene and (has_data or not each.needs_data)}
+
+
+def panel_choices() -> str:
+    """For help. Every scene but the first has its command's name."""
+    usual, *others = dict.fromkeys(each.scene for each in PANELS)
+    own = (f"for {scene}, of {', '.join(panels_of(scene))}" for scene in others)
+    return "; ".join([", ".join(panels_of(usual)), *own])

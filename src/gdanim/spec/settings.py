@@ -11,7 +11,7 @@ from gdanim.phrases import quoted
 from gdanim.spec import limits, scopes, values
 from gdanim.spec.commands import COMMANDS, having
 from gdanim.spec.constraints import Constraint
-from gdanim.spec.panels import panels_of
+from gdanim.spec.panels import panel_choices
 from gdanim.spec.schedules import SCHEDULES
 from gdanim.spec.values import Kind, Size, choice, number, several, whole
 
@@ -150,7 +150,7 @@ class Spec:
 
     panels: tuple[str, ...] | None = _declare(
         "Picture", several(values.NAME, "panel names with commas between", "A,B", 8),
-        f"Any of {', '.join(panels_of('descent'))}; for ridge, of {', '.join(panels_of('ridge'))}.")
+        f"Any of {panel_choices()}.")
     loss_scale: str = _declare(
         "Picture", choice("auto", "linear", "log"), "The loss panel's axis. auto is log past a factor of 40.",
         "auto", commands=SURFACE)
@@ -163,14 +163,14 @@ class Spec:
     pace: str = _declare(
         "Picture", choice("auto", "even"),
         "auto gives time to what visibly changes; even gives every step, or row seen, the same time.", "auto",
-        commands=SURFACE)
+        commands=having("steps"))
     explain: bool = _declare(
         "Picture", values.SWITCH, "Build up each step, with arrows and numbers. Shortens the default run.",
-        False, commands=FITTING)
+        False, commands=(*having("training", "steps"), "ridge"))
     clock: str | None = _declare(
         "Picture", choice("steps", "samples"),
         "Advance runs by updates or by rows seen. Default: samples when batch sizes differ.",
-        commands=TRAINING)
+        commands=having("training", "steps"))
     size: Size = _declare("Picture", values.SIZE, "The frame, in pixels.", Size(1280, 720))
     text_size: float = _declare("Picture", number(0.5, 2), "Scale all text by this factor.", 1.0)
     theme: str = _declare("Picture", choice("light", "dark"), "The colours.", "light")
@@ -188,7 +188,8 @@ class Spec:
     max_size: int | None = _declare(
         "Output", values.BYTES, "Keep each video or GIF within a size such as 2MB.", scope=scopes.videos)
     at: tuple[int | None, ...] = _declare(
-        "Output", values.MOMENTS, "The steps for stills, such as 0,10,last.", (), scope=scopes.stills)
+        "Output", values.MOMENTS, "The steps for stills, such as 0,10,last. In a sweep, 0 is the first value.",
+        (), scope=scopes.stills)
     show: bool = _declare("Output", values.SWITCH, "Play the clip in a window.", False)
     quiet: bool = _declare("Output", values.SWITCH, "Print no progress or summary.", False)
     # fmt: on

@@ -8,6 +8,7 @@ from gdanim.arrays import Array
 from gdanim.moment import Moment
 from gdanim.recording.descent import Recording
 from gdanim.recording.ridge import RidgeRecording
+from gdanim.recording.swept import Swept
 from gdanim.spec.settings import Spec
 from gdanim.timeline.explaining import explained_seconds, explained_steps
 from gdanim.timeline.pace import auto_times
@@ -15,6 +16,7 @@ from gdanim.timeline.pace import auto_times
 Timeline = list[Moment]
 
 LONGEST_STEP = 3  # seconds, for a run that converges in very few
+SHORTEST_VALUE = 0.75  # seconds, for a whole number in a sweep
 OPENING_PAUSE = 0.14  # of the duration: λ = 0 is the point of a ridge clip, and needs time to be read
 
 
@@ -50,6 +52,20 @@ def descent_timeline(recording: Recording, spec: Spec) -> Timeline:
     else:
         times = auto_times(recording.runs, ticks, moving)
     return _finished(motion + _moments(times), frames, spec)
+
+
+def swept_timeline(swept: Swept, spec: Spec) -> Timeline:
+    """Every value is held equally long, and none glides into the next: between them there is no run."""
+    count, seconds = len(swept.values), spec.seconds
+    if spec.duration is None and swept.values.dtype.kind == "i":
+        seconds = max(seconds, SHORTEST_VALUE * count)
+    if spec.duration is None:
+        seconds = min(seconds, LONGEST_STEP * count)
+    frames, moving = spec.frames_in(seconds)
+    ticks = (
+        np.arange(moving) * count // moving if moving >= count else np.linspace(0, count - 1, moving).round()
+    )
+    return _finished(_moments(ticks), frames, spec)
 
 
 def ridge_timeline(recording: RidgeRecording, spec: Spec) -> Timeline:

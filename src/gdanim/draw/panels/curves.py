@@ -19,6 +19,7 @@ from gdanim.draw.panels.tracks import Track, View
 from gdanim.moment import Moment
 
 GROWTH = 4  # times the starting value: room to see a diverging run go
+FLOORED = "lower values are drawn on the axis"
 
 Figure = Callable[[Track], Array]  # a value for each step
 
@@ -35,7 +36,7 @@ class Curve:
     shows_divergence: bool = True  # otherwise it stays within bounds, whatever becomes of a run
 
 
-def _scale(curve: Curve, tracks: Sequence[Track]) -> Scale:
+def scale_of(curve: Curve, tracks: Sequence[Track]) -> Scale:
     """Divergence sets the range only when there is nothing else to see."""
     diverged = [track.diverged and curve.shows_divergence for track in tracks]
     doomed = all(diverged)
@@ -60,7 +61,7 @@ def _scale(curve: Curve, tracks: Sequence[Track]) -> Scale:
     return Scale.over(low, high, curve.kind if high > 0 else "linear", curve.decades + (2 if doomed else 0))
 
 
-def _best_dot(theme: Theme) -> Dot:
+def best_dot(theme: Theme) -> Dot:
     return Dot("o", 15, theme.paper, theme.ink, 3)
 
 
@@ -72,7 +73,7 @@ def _key(theme: Theme, curve: Curve, tracks: Sequence[Track], test_colour: str |
     best = [track.steps[track.best_test] for track in tracks if track.best_test is not None]
     if best and curve.marks_best_test:
         key.append(
-            (_best_dot(theme), f"lowest, at step {best[0]:,}" if len(tracks) == 1 and roomy else "lowest")
+            (best_dot(theme), f"lowest, at step {best[0]:,}" if len(tracks) == 1 and roomy else "lowest")
         )
     if curve.shows_divergence and any(track.diverged for track in tracks):
         key.append((divergence_dot(theme), "diverges"))
@@ -89,7 +90,7 @@ def _add_best_tests(plot: Plot, tests: dict[Track, Array]) -> list[Seek]:
     if not marked:
         return []
     drops = plot.page.move(Stroke(plot.space, plot.theme.ink, 1.6, dash=4))
-    rings = plot.page.move(Dots(plot.loose_space, _best_dot(plot.theme)))
+    rings = plot.page.move(Dots(plot.loose_space, best_dot(plot.theme)))
 
     def seek(moment: Moment) -> None:
         passed = np.array([point for time, point in marked if moment.time >= time] or NOWHERE)
@@ -103,7 +104,7 @@ def draw_curves(page: Page, cell: Box, view: View, curve: Curve) -> list[Seek]:
     """Side-by-side panels share their axes, so the ranges come from all runs, unless these ones fail."""
     theme, tracks = page.theme, view.tracks
     sharing = tracks if all(track.fate for track in tracks) else view.all_tracks
-    scale = _scale(curve, sharing)
+    scale = scale_of(curve, sharing)
     clock = ClockAxis.of(view)
 
     def placed(figure: Figure) -> dict[Track, Array]:
@@ -125,7 +126,7 @@ def draw_curves(page: Page, cell: Box, view: View, curve: Curve) -> list[Seek]:
         clock.axis,
         scale.axis,
         key=_key(theme, curve, tracks, test_colour, roomy=cell.width > 450),
-        notes=["lower values are drawn on the axis"] if floored else [],
+        notes=[FLOORED] if floored else [],
         grid=True,
     )
     # Where colour must tell the runs apart, a test curve is dotted instead.

@@ -17,17 +17,20 @@ def _test_losses(track: Track) -> Array:
     return _losses(track, "test_loss")
 
 
-def draw(page: Page, cell: Box, view: View) -> list[Seek]:
+def loss_curve(view: View) -> Curve:
     kind, tracks = view.spec.loss_scale, view.all_tracks
     if kind == "log" and not any((_losses(track)[track.in_bulk] > 0).any() for track in tracks):
         raise UsageError("--loss-scale log needs a loss above 0, and here it never is. Use --panels gap.")
     if kind == "auto" and all(len(track.steps) <= 2 and not track.fate for track in tracks):
         kind = "linear"  # one step straight to the minimum has no decades to show
-    curve = Curve(
+    return Curve(
         "Loss",
         _losses,
         kind,
         tests=_test_losses if "test_loss" in tracks[0].figures else None,
         marks_best_test=True,
     )
-    return draw_curves(page, cell, view, curve)
+
+
+def draw(page: Page, cell: Box, view: View) -> list[Seek]:
+    return draw_curves(page, cell, view, loss_curve(view))

@@ -146,7 +146,7 @@ def add_heads(plot: Plot, paths: Paths, clock: Clock = np.asarray) -> Seek:
     return seek
 
 
-def _way_out(plot: Plot, track: Track, points: Array) -> tuple[float, Array] | None:
+def way_out(plot: Plot, track: Track, points: Array) -> tuple[float, Array] | None:
     """The time of a run's verdict, and its place then, or where it last left the view."""
     last = min(track.calm, len(points) - 1)
     time, inside = float(track.times[last]), np.isfinite(plot.masked(points[: last + 1])[:, 0])
@@ -161,7 +161,7 @@ def _way_out(plot: Plot, track: Track, points: Array) -> tuple[float, Array] | N
 
 
 def add_divergence(plot: Plot, paths: Paths) -> list[Seek]:
-    ways = [_way_out(plot, track, points) for track, points in paths.items() if track.diverged]
+    ways = [way_out(plot, track, points) for track, points in paths.items() if track.diverged]
     exits = [way for way in ways if way is not None]
     if not exits:
         return []

@@ -52,6 +52,11 @@ def _endings(recording: Recording) -> list[str]:
     return [""] * len(runs)
 
 
+def _track(run: RecordedRun, colour: str, marker: str, short_name: str = "", ending: str = "") -> Track:
+    own = {field.name: getattr(run, field.name) for field in fields(run)}  # not its cached values
+    return Track(**own, colour=colour, marker=marker, short_name=short_name, ending=ending)
+
+
 def make_tracks(recording: Recording, theme: Theme, short_names: Mapping[str, str]) -> list[Track]:
     runs = list(zip(recording.runs, _endings(recording), strict=True))
     wishes = {(run.label, ending): run.look for run, ending in runs}
@@ -60,12 +65,12 @@ def make_tracks(recording: Recording, theme: Theme, short_names: Mapping[str, st
     colours = dict(zip(wishes, choose_colours(list(wishes.values()), theme, never_red), strict=True))
     markers = dict(zip(wishes, choose_markers(list(wishes.values())), strict=True))
     return [
-        Track(
-            **{field.name: getattr(run, field.name) for field in fields(run)},  # not its cached values
-            colour=colours[run.label, ending],
-            marker=markers[run.label, ending],
-            short_name=short_names[run.label],
-            ending=ending,
-        )
+        _track(run, colours[run.label, ending], markers[run.label, ending], short_names[run.label], ending)
         for run, ending in runs
     ]
+
+
+def plain_view(recording: Recording, theme: Theme, spec: Spec) -> View:
+    """Of runs that are shown one at a time, and so all keep their optimiser's colour."""
+    tracks = [_track(run, run.look.colours[theme.dark], run.look.marker) for run in recording.runs]
+    return View("", tracks, tracks, recording, spec, ())

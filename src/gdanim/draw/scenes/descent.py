@@ -1,5 +1,7 @@
 """The picture of one or more runs."""
 
+from dataclasses import replace
+
 from gdanim.draw.kit.arrange import arrange
 from gdanim.draw.kit.captions import add_header
 from gdanim.draw.kit.page import Page, Seek
@@ -81,7 +83,7 @@ def _add_panels(
 
 
 def build(recording: Recording, spec: Spec) -> Scene:
-    dataset = recording.dataset
+    dataset, spec = recording.dataset, replace(spec, panels=recording.panels)
     title = wording.title(recording) if spec.title is None else spec.title
     subtitle, legend_names = wording.subtitle(recording), wording.legend_names(recording)
     columns = [*dataset.features, dataset.target, *dataset.classes] if dataset else []

@@ -5,9 +5,9 @@ import numpy as np
 from gdanim.arrays import between
 from gdanim.draw.kit.marks import Dot, Dots, Stroke
 from gdanim.draw.kit.page import Box, Page, Seek
-from gdanim.draw.kit.plot import Key
+from gdanim.draw.kit.plot import Key, Plot
 from gdanim.draw.panels.landscape.arrows import add_working
-from gdanim.draw.panels.landscape.ground import ground_plot
+from gdanim.draw.panels.landscape.ground import Place, ground_plot
 from gdanim.draw.panels.landscape.key import minimum_dot
 from gdanim.draw.panels.landscape.limits import add_sets, zero_axes, zero_lines, zero_stroke
 from gdanim.draw.panels.names import add_names
@@ -15,15 +15,21 @@ from gdanim.draw.panels.paths import add_divergence, add_heads, add_trails, cut_
 from gdanim.draw.panels.tracks import View, by_label
 
 
-def flat_panel(page: Page, cell: Box, title: str, view: View, key: Key) -> list[Seek]:
-    theme, tracks, plane = page.theme, view.tracks, view.plane
+def marked_ground(page: Page, cell: Box, title: str, view: View, key: Key) -> tuple[Plot, Place]:
+    """With the lines that lie under the paths."""
+    theme, plane = page.theme, view.plane
     plot, place = ground_plot(page, cell, title, view, key)
     add_sets(plot, plane.constraints)
     page.still(zero_stroke(plot, zero_lines(plot.bounds, zero_axes(view))))
     if plane.valley is not None:
         floor = between(plane.valley, 200)
         page.still(Stroke(plot.space, theme.muted, 1.6, place(floor), dash=5))
+    return plot, place
 
+
+def flat_panel(page: Page, cell: Box, title: str, view: View, key: Key) -> list[Seek]:
+    theme, tracks, plane = page.theme, view.tracks, view.plane
+    plot, place = marked_ground(page, cell, title, view, key)
     paths = {track: place(plane.project(track.thetas)) for track in tracks}
     for track, points in paths.items():
         paths[track] = cut_when_gone(points, np.isfinite(plot.masked(points)[:, 0]), track, view)

@@ -1,5 +1,6 @@
 """The paths on a landscape in relief."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -119,14 +120,17 @@ def _add_paths(
     ]
 
 
-def solid_panel(page: Page, cell: Box, title: str, view: View, key: Key) -> list[Seek]:
+def staged_ground(
+    page: Page, cell: Box, title: str, view: View, key: Key, watched: Sequence[Track]
+) -> tuple[Stage, list[Seek]]:
+    """With the lines that lie on it, and seen from where the `watched` paths show best."""
     plane, spec = view.plane, view.spec
     if view.recording.dataset and not plane.fixed:
         plane = round_the_minimum(plane)
     relief = Relief(plane, int(np.clip(1.1 * min(cell.width, 1.5 * cell.height) * page.scale, 300, 1600)))
     floor, unlit = relief.floor, relief.unlit
-    places = {track: _places(track, view, floor) for track in view.tracks}
-    drapes = {track: drape(unlit, places[track], track.times) for track in view.tracks}
+    places = {track: _places(track, view, floor) for track in watched}
+    drapes = {track: drape(unlit, places[track], track.times) for track in watched}
     ends = unlit.lift(np.vstack([floor.locate(plane.minima), *(each[-1:] for each in places.values())]))
     camera = chosen_camera(spec, [(unlit, [ends, *(line.points for line in drapes.values())])])
     terrain = relief.terrain(camera, spec.orbit)
@@ -138,4 +142,12 @@ def solid_panel(page: Page, cell: Box, title: str, view: View, key: Key) -> list
     lines = [_add_ground_line(stage, outline_in(each, plane.bounds), False) for each in plane.constraints]
     if plane.valley is not None:
         lines.append(_add_ground_line(stage, plane.valley, dashed=True))
-    return [seek, *lines, *_add_paths(stage, view, places, drapes)]
+    return stage, [seek, *lines]
+
+
+def solid_panel(page: Page, cell: Box, title: str, view: View, key: Key) -> list[Seek]:
+    stage, seeks = staged_ground(page, cell, title, view, key, view.tracks)
+    terrain = stage.sight.terrain
+    places = {track: _places(track, view, terrain.floor) for track in view.tracks}
+    drapes = {track: drape(terrain, places[track], track.times) for track in view.tracks}
+    return [*seeks, *_add_paths(stage, view, places, drapes)]

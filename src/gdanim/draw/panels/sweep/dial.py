@@ -1,0 +1,71 @@
+"""The swept option as the picture puts it: its name, its readings and its axis."""
+
+from functools import partial
+
+import numpy as np
+
+from gdanim.arrays import Array
+from gdanim.draw.kit.digits import LogScale, Ticks, linear_ticks
+from gdanim.draw.kit.plot import Axis
+from gdanim.moment import Moment
+from gdanim.recording.swept import Swept
+
+NAMES = {
+    "lr": "learning rate",
+    "lambda_": "λ",
+    "momentum": "momentum β",
+    "beta1": "β₁",
+    "beta2": "β₂",
+    "l1": "L1 penalty",
+    "l2": "L2 penalty",
+    "hidden": "hidden units",
+    "clip": "clipping norm",
+    "noise": "noise σ",
+    "warmup": "warm-up steps",
+}
+MOST_TICKED = 12  # up to so many values, each has a tick of its own
+
+
+def _readings(values: Array) -> list[str]:
+    """With as many digits as it takes to tell them apart."""
+    if values.dtype.kind == "i":
+        return [str(value) for value in values]
+    for digits in range(3, 17):
+        texts = [f"{value:.{digits}g}" for value in values]
+        if len(set(texts)) == len(texts):
+            break
+    if len(values) > MOST_TICKED:  # a reading that runs by must keep its length
+        texts = [f"{value:#.{digits}g}".rstrip(".") if value else "0" for value in values]
+    return [
+        text.replace("e-0", "e−").replace("e-", "e−").replace("e+0", "e").replace("e+", "e") for text in texts
+    ]
+
+
+class Dial:
+    def __init__(self, swept: Swept) -> None:
+        self.name = NAMES.get(swept.option, swept.option.replace("_", " "))
+        self._values = swept.values
+        self.readings = _readings(swept.values)
+        self._log = LogScale.over(swept.values) if swept.logarithmic else None
+        self.places = self.place(swept.values)
+        self.order = np.argsort(swept.values)
+        margin = (0.04 if len(swept.values) <= 2 * MOST_TICKED else 0.0) * np.ptp(self.places)
+        margin = margin if np.ptp(self.places) else 1.0
+        self.bounds = np.array([self.places.min() - margin, self.places.max() + margin])
+
+    def place(self, values: Array) -> Array:
+        return self._log.place(values) if self._log else np.asarray(values, float)
+
+    def describe(self, moment: Moment) -> str:
+        return f"{self.name} = {self.readings[moment.tick]}"
+
+    def _own_ticks(self, low: float, high: float, most: int) -> Ticks:
+        return [(self.places[at], self.readings[at]) for at in self.order]
+
+    @property
+    def axis(self) -> Axis:
+        label = f"{self.name} (log scale)" if self._log else self.name
+        if len(self._values) <= MOST_TICKED and max(map(len, self.readings)) <= 5:
+            return Axis(label, self._own_ticks)
+        whole = self._values.dtype.kind == "i"
+        return Axis(label, self._log.ticks if self._log else partial(linear_ticks, whole=whole))

@@ -1,0 +1,116 @@
+"""The final loss against the swept option, with the best value and those that theory gives."""
+
+import numpy as np
+from matplotlib.path import Path
+
+from gdanim.arrays import Array
+from gdanim.draw.kit.digits import short
+from gdanim.draw.kit.marks import Dot, Dots, Fills, Stroke, line_swatch
+from gdanim.draw.kit.page import Box, Page, Seek
+from gdanim.draw.kit.plot import Key, Plot
+from gdanim.draw.kit.theme import Theme
+from gdanim.draw.panels.curves import FLOORED, best_dot
+from gdanim.draw.panels.paths import WIDTH
+from gdanim.draw.panels.scale import DECADES, Scale
+from gdanim.draw.panels.sweep.dial import MOST_TICKED, Dial
+from gdanim.moment import Moment
+from gdanim.recording.swept import Landmark, SweepRecording, Swept, Theory
+from gdanim.spec.settings import Spec
+
+TALLEST_TEST = 30  # times the highest training loss. A wild test loss may not flatten the U
+TEST_DECADES = 4
+
+
+def _scale(swept: Swept, kind: str) -> Scale:
+    every = np.concatenate(list(swept.losses.values()))
+    every = every[np.isfinite(every)]
+    if not every.any():
+        return Scale.over(0, 0)
+    low, high, decades = every.min(), every.max(), DECADES
+    if "test_loss" in swept.losses:
+        reach = max(np.nanmax(swept.losses["loss"]), np.nanmin(swept.losses["test_loss"]))
+        high, decades = min(high, TALLEST_TEST * reach), TEST_DECADES
+    return Scale.over(low, high, kind if high > 0 else "linear", decades)
+
+
+def _colour(landmark: Landmark, theme: Theme) -> str:
+    return theme.alert if landmark.theory is Theory.EDGE else theme.categories[1]
+
+
+def _words(landmark: Landmark) -> str:
+    name = "critical damping" if landmark.theory is Theory.CRITICAL else landmark.formula
+    return f"{name} = {short(landmark.value)}"
+
+
+def _failure_tint(theme: Theme) -> str:
+    return theme.tint(theme.alert, 0.2)
+
+
+def _failure_bands(plot: Plot, dial: Dial, failed: Array) -> Path:
+    """Each value has the stretch of the axis that is nearest to it."""
+    places = dial.places[dial.order]
+    edges = np.concatenate([dial.bounds[:1], (places[1:] + places[:-1]) / 2, dial.bounds[1:]])
+    spans = edges[np.flatnonzero(np.diff(failed[dial.order], prepend=False, append=False))].reshape(-1, 2)
+    heights = np.tile(plot.bounds[[0, 0, 1, 1], 1], (len(spans), 1))
+    return Path.make_compound_path_from_polys(np.dstack([spans[:, [0, 1, 1, 0]], heights]))
+
+
+def _key(swept: Swept, dial: Dial, theme: Theme, colours: dict[str, str], landmarks: list[Landmark]) -> Key:
+    key = []
+    if "test_loss" in colours:
+        key += [(line_swatch(colours["loss"]), "training"), (line_swatch(colours["test_loss"]), "test")]
+    if swept.best is not None:
+        key.append((best_dot(theme), f"best: {dial.readings[swept.best]}"))
+    key += [(line_swatch(_colour(each, theme), dashed=True), _words(each)) for each in landmarks]
+    if isinstance(swept, SweepRecording) and swept.failed.any():
+        diverged = all(run.diverged for run in swept.runs.runs if run.fate)
+        key.append((Dot("s", 15, _failure_tint(theme)), "diverges" if diverged else "fails"))
+    return key
+
+
+def draw(page: Page, cell: Box, swept: Swept, spec: Spec) -> list[Seek]:
+    theme, dial, scale = page.theme, Dial(swept), _scale(swept, spec.loss_scale)
+    source = swept.runs if isinstance(swept, SweepRecording) else swept.fits
+    own = source.runs[0].look.colours[theme.dark] if source else theme.accent
+    colours = dict(zip(swept.losses, (own, theme.ink), strict=False))
+    landmarks = [each for each in swept.landmarks if swept.values.min() <= each.value <= swept.values.max()]
+    floored = any((losses < scale.floor).any() for losses in swept.losses.values())
+    plot = Plot(
+        page,
+        cell,
+        "Final loss (log scale)" if scale.logarithmic else "Final loss",
+        np.column_stack([dial.bounds, [scale.low, scale.high]]),
+        dial.axis,
+        scale.axis,
+        key=_key(swept, dial, theme, colours, landmarks),
+        notes=[FLOORED] if floored else [],
+        grid=True,
+    )
+
+    def upright(place: float | Array) -> Array:
+        return np.column_stack([[place, place], plot.bounds[:, 1]])
+
+    if swept.failed.any():
+        page.still(Fills(plot.space, [(_failure_bands(plot, dial, swept.failed), _failure_tint(theme))]))
+    for each in landmarks:
+        page.still(Stroke(plot.space, _colour(each, theme), 2, upright(dial.place(np.array(each.value))), 5))
+    curves = {name: np.column_stack([dial.places, scale.place(each)]) for name, each in swept.losses.items()}
+    for name, points in curves.items():
+        page.still(Stroke(plot.space, colours[name], WIDTH, points[dial.order]))
+        if len(points) <= 2 * MOST_TICKED:
+            page.still(Dots(plot.loose_space, Dot("o", 8, colours[name]), plot.masked(points)))
+    if swept.best is not None:
+        page.still(Dots(plot.loose_space, best_dot(theme), list(curves.values())[-1][[swept.best]]))
+    cursor = page.move(Stroke(plot.loose_space, theme.muted, 2))
+    heads = {
+        name: page.move(Dots(plot.loose_space, Dot("D", 15, colours[name], theme.paper))) for name in curves
+    }
+
+    def seek(moment: Moment) -> None:
+        following = min(moment.tick + 1, len(dial.places) - 1) if moment.share else moment.tick
+        for name, head in heads.items():
+            before, after = curves[name][[moment.tick, following]]
+            point = before + moment.share * (after - before)
+            head.points, cursor.points = plot.masked(point[None]), upright(point[0])
+
+    return [seek]

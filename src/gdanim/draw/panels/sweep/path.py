@@ -1,0 +1,61 @@
+"""The path of each value's run, on a landscape that stays as it is."""
+
+import numpy as np
+
+from gdanim.arrays import evenly_spaced
+from gdanim.draw.kit.draped import DrapedDots, DrapedLines, drape
+from gdanim.draw.kit.marks import Dot, Dots
+from gdanim.draw.kit.page import Box, Page, Seek
+from gdanim.draw.kit.plot import Key
+from gdanim.draw.panels.landscape.flat import marked_ground
+from gdanim.draw.panels.landscape.key import landscape_key, minimum_dot
+from gdanim.draw.panels.landscape.solid import staged_ground
+from gdanim.draw.panels.paths import WIDTH
+from gdanim.draw.panels.sweep.whole_runs import add_whole_runs, one_line, runs_at
+from gdanim.draw.panels.tracks import View, plain_view
+from gdanim.moment import Moment
+from gdanim.recording.swept import SweepRecording
+from gdanim.spec.settings import Spec
+
+TITLE = "Loss landscape"
+
+
+def _flat(page: Page, cell: Box, sweep: SweepRecording, view: View, key: Key) -> list[Seek]:
+    theme, plane = page.theme, view.plane
+    plot, place = marked_ground(page, cell, TITLE, view, key)
+    page.still(Dots(plot.space, minimum_dot(theme), place(plane.minima)))
+    paths = [place(plane.project(track.thetas)) for track in view.tracks]
+    seek_runs = add_whole_runs(plot, sweep, view.tracks, paths, dotted=True)
+    starts = page.move(Dots(plot.loose_space, Dot("o", 11, theme.paper, view.tracks[0].colour, 2)))
+
+    def seek(moment: Moment) -> None:
+        starts.points = plot.masked(np.array([paths[run][0] for run in runs_at(sweep, moment)]))
+
+    return [seek_runs, seek]
+
+
+def _solid(page: Page, cell: Box, sweep: SweepRecording, view: View, key: Key) -> list[Seek]:
+    tracks, first = view.tracks, view.tracks[0]
+    watched = [tracks[run] for run in evenly_spaced(len(tracks) - 1, 4)]
+    stage, seeks = staged_ground(page, cell, TITLE, view, key, watched)
+    terrain = stage.sight.terrain
+    line = page.move(DrapedLines(stage, [(first.colour, WIDTH)]))
+    stars, heads = DrapedDots(stage, minimum_dot(page.theme)), DrapedDots(stage, first.head(page.theme))
+
+    def seek(moment: Moment) -> None:
+        paths = [
+            terrain.floor.locate(view.plane.project(tracks[run].thetas)) for run in runs_at(sweep, moment)
+        ]
+        places = one_line(paths)[:-1]
+        trail = drape(terrain, places, np.zeros(len(places)))
+        line.show([trail], 0, trail.points[-1:])
+        stars.show(terrain.lift(terrain.floor.locate(view.plane.minima)))
+        heads.show(terrain.lift(np.array([path[-1] for path in paths])))
+
+    return [*seeks, seek]
+
+
+def draw(page: Page, cell: Box, sweep: SweepRecording, spec: Spec) -> list[Seek]:
+    view = plain_view(sweep.runs, page.theme, spec)
+    solid = spec.view == "3d" and view.plane.bounds.shape[1] == 2
+    return (_solid if solid else _flat)(page, cell, sweep, view, landscape_key(page.theme, view))

@@ -1,0 +1,47 @@
+"""Whole runs on a plot, one value at a time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gdanim.arrays import Array
+from gdanim.draw.kit.marks import NOWHERE, Dot, Dots, Stroke
+from gdanim.draw.kit.page import Seek
+from gdanim.draw.kit.plot import Plot
+from gdanim.draw.panels.paths import FEW_STEPS, WIDTH, divergence_dot, way_out
+from gdanim.draw.panels.tracks import Track
+from gdanim.moment import Moment
+from gdanim.recording.swept import SweepRecording
+
+BREAK = np.full((1, 2), np.nan)
+
+
+def runs_at(sweep: SweepRecording, moment: Moment) -> list[int]:
+    return [int(each) for each in np.flatnonzero(sweep.positions == moment.tick)]
+
+
+def one_line(paths: Sequence[Array]) -> Array:
+    return np.vstack([piece for path in paths for piece in (path, BREAK)])
+
+
+def add_whole_runs(
+    plot: Plot, sweep: SweepRecording, tracks: Sequence[Track], paths: Sequence[Array], dotted: bool = False
+) -> Seek:
+    """`paths` are the tracks' places in the plot."""
+    page, first = plot.page, tracks[0]
+    line = page.move(Stroke(plot.space, first.colour, WIDTH))
+    steps = page.move(Dots(plot.space, Dot("o", WIDTH + 4.5, first.colour)))
+    heads = page.move(Dots(plot.loose_space, first.head(plot.theme)))
+    crosses = page.move(Dots(plot.loose_space, divergence_dot(plot.theme)))
+    dotted = dotted and max(track.steps[-1] for track in tracks) <= FEW_STEPS
+
+    def seek(moment: Moment) -> None:
+        shown = runs_at(sweep, moment)
+        line.points = plot.near(one_line([paths[run] for run in shown]))
+        steps.points = plot.masked(line.points) if dotted else NOWHERE
+        ends = [paths[run][-1] for run in shown if not tracks[run].diverged]
+        heads.points = plot.masked(np.reshape(ends, (-1, 2)))
+        exits = [way_out(plot, tracks[run], paths[run]) for run in shown if tracks[run].diverged]
+        crosses.points = np.reshape([each[1] for each in exits if each], (-1, 2))
+
+    return seek

@@ -1,0 +1,115 @@
+"""The picture of a sweep: a whole run in every frame."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gdanim.draw.kit.captions import Field, add_header, add_readout
+from gdanim.draw.kit.digits import padded, short
+from gdanim.draw.kit.page import Page
+from gdanim.draw.kit.scene import Scene
+from gdanim.draw.panels.sweep.dial import Dial
+from gdanim.draw.scenes import wording
+from gdanim.draw.scenes.swept import add_panels, add_stories, fitting_story
+from gdanim.phrases import counted, percent
+from gdanim.recording.descent import RecordedRun
+from gdanim.recording.swept import SweepRecording, Theory
+from gdanim.spec.panels import Panel, panels_of
+from gdanim.spec.settings import Spec
+from gdanim.timeline import swept_timeline
+
+NEAR_CRITICAL = 0.03
+
+
+def _lasts(sweep: SweepRecording) -> list[RecordedRun]:
+    """For each value, the run whose numbers show."""
+    return list(dict(zip(sweep.positions.tolist(), sweep.runs.runs, strict=True)).values())
+
+
+def _story(sweep: SweepRecording, position: int, run: RecordedRun) -> str:
+    value, theory = sweep.values[position], {each.theory: each for each in sweep.landmarks}
+    if Theory.EDGE in theory and value > theory[Theory.EDGE].value:
+        return f"Past {theory[Theory.EDGE].formula}, each step overshoots more than the last."
+    if run.fate:
+        return f"This run {run.fate}."
+    if Theory.FASTEST in theory:
+        if value > theory[Theory.EDGE].value / 2:
+            return "Above 1/L it zigzags across the steepest direction (curvature L)."
+        return "A low rate never overshoots, but it creeps along the valley."
+    if Theory.CRITICAL in theory:
+        excess = value - theory[Theory.CRITICAL].value
+        if abs(excess) <= NEAR_CRITICAL:
+            return "Critically damped: it arrives without overshooting the valley's end."
+        if excess > 0:
+            return "Underdamped: it overshoots the minimum and swings back."
+        return "Overdamped: it creeps towards the minimum."
+    return fitting_story(sweep, position)
+
+
+def _fields(sweep: SweepRecording, dial: Dial, lasts: list[RecordedRun]) -> list[Field]:
+    fields: list[Field] = [(dial.name, padded(dial.readings))]
+    rates = [f"{run.settings.get('lr', 0):g}" for run in lasts]
+    if sweep.option != "lr" and len(set(rates)) > 1:
+        fields.append(("default rate", padded(rates)))
+    if sweep.option != "steps" and len({run.length for run in lasts if not run.fate}) > 1:
+        fields.append(("steps", padded([str(run.length) for run in lasts])))
+    for name, losses in sweep.losses.items():
+        texts = [
+            run.fate.outcome.value if run.fate else short(loss)
+            for run, loss in zip(lasts, losses, strict=True)
+        ]
+        fields.append((f"final {name.replace('_', ' ')}", padded(texts)))
+    if "accuracy" in lasts[0].figures and not sweep.runs.sampled_rows:
+        shares = [percent(np.nan_to_num(run.figures["accuracy"][-1])) for run in lasts]
+        fields.append(("accuracy", padded(shares)))
+    return fields
+
+
+def _subtitle(sweep: SweepRecording, lasts: list[RecordedRun]) -> list[str]:
+    """What all the values share."""
+    labelled = tuple(
+        replace(run, label=str(position))
+        for run, position in zip(sweep.runs.runs, sweep.positions, strict=True)
+    )
+    parts = wording.subtitle(replace(sweep.runs, runs=labelled, sampled_rows=None, clock="steps"))
+    lengths = {run.length for run in lasts if not run.fate}
+    if len(lengths) == 1 and not lasts[0].stop_reason:
+        parts.append(counted(lengths.pop(), "step"))
+    if sweep.runs.sampled_rows:
+        parts.append(f"curves from {sweep.runs.sampled_rows:,} sampled rows")
+    return parts
+
+
+def _chosen_panels(sweep: SweepRecording, spec: Spec) -> list[Panel]:
+    panels, subjects = panels_of("sweep", has_data=sweep.dataset is not None), sweep.runs.subjects
+    names = list(spec.panels or ())
+    if len(subjects) > 1:
+        if "landscape" in names or spec.view == "3d":
+            spec.refuse_if_given(("view", "panels"), "asks for a landscape, and each value here has its own")
+        names = [name for name in names if name != "landscape"]
+    if not names:
+        predictor = subjects[0].predictor
+        has_axes = predictor is None or (predictor.straight and bool(sweep.runs.plane_of(subjects[0]).labels))
+        on_landscape = len(subjects) == 1 and (spec.view == "3d" or has_axes)
+        names = ["landscape" if on_landscape else "data", "outcome", "loss"]
+        if not on_landscape and (
+            "test_loss" in sweep.losses or all(run.length <= 2 for run in sweep.runs.runs)
+        ):
+            names.pop()  # the fit and the U tell the story, and need the room
+    return [panels[name] for name in names]
+
+
+def build(sweep: SweepRecording, spec: Spec) -> Scene:
+    dataset, dial, lasts = sweep.dataset, Dial(sweep), _lasts(sweep)
+    method = lasts[0].label if lasts[0].named else lasts[0].title
+    title = f"{method}: the effect of the {dial.name}" if spec.title is None else spec.title
+    subtitle = _subtitle(sweep, lasts)
+    columns = [*dataset.features, dataset.target, *dataset.classes] if dataset else []
+    page = Page(spec.size, spec.theme, spec.font, spec.text_size, [title, *subtitle, *columns])
+    add_header(page, title, subtitle)
+    seeks = [
+        add_readout(page, _fields(sweep, dial, lasts), lambda moment: moment.tick),
+        *add_stories(page, [_story(sweep, position, run) for position, run in enumerate(lasts)]),
+    ]
+    seeks += add_panels(page, _chosen_panels(sweep, spec), sweep, spec)
+    return Scene(page, title, seeks, swept_timeline(sweep, spec), spec.fps, dial.describe)

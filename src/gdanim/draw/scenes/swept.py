@@ -1,0 +1,48 @@
+"""What the pictures of `sweep`, `ridge` and `lasso` share: a line that tells the story, and panels."""
+
+from collections.abc import Sequence
+
+from gdanim.draw.kit.arrange import arrange
+from gdanim.draw.kit.captions import add_lines
+from gdanim.draw.kit.page import Page, Seek
+from gdanim.draw.panels import drawer
+from gdanim.recording.swept import Swept
+from gdanim.spec.panels import Panel
+from gdanim.spec.settings import Spec
+
+# Whether a larger value frees the model to fit its rows, or holds it back.
+FREES = dict.fromkeys(("degree", "hidden", "steps", "epochs"), True) | dict.fromkeys(
+    ("l1", "l2", "weight_decay", "lambda_"), False
+)
+NEAR_BEST = 1.1  # times the lowest test loss
+
+
+def fitting_story(swept: Swept, position: int) -> str:
+    """Under- or overfitting, where rows are held out to tell."""
+    best = swept.best
+    if "test_loss" not in swept.losses or swept.option not in FREES or best is None:
+        return ""
+    if position == best:
+        return "The lowest test loss: the best fit to rows it has not seen."
+    if swept.losses["test_loss"][position] <= NEAR_BEST * swept.losses["test_loss"][best]:
+        return "The test loss is close to its lowest."
+    if (swept.values[position] > swept.values[best]) == FREES[swept.option]:
+        return "Overfitting: it follows the noise of the training rows."
+    return "Underfitting: it is too stiff to follow the data."
+
+
+def add_stories(page: Page, stories: Sequence[str]) -> list[Seek]:
+    """A line under the title, with a story for each value."""
+    if not any(stories):
+        return []
+    longest = max(map(len, stories))
+    return [add_lines(page, [page.theme.accent], longest, lambda at: [stories[at.tick]], headline=True)]
+
+
+def add_panels(page: Page, panels: Sequence[Panel], swept: Swept, spec: Spec) -> list[Seek]:
+    cells = arrange(page.free, True, len(panels) - 1, 1)
+    return [
+        seek
+        for panel, cell in zip(panels, cells, strict=True)
+        for seek in drawer(panel)(page, cell, swept, spec)
+    ]

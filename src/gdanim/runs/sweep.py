@@ -1,0 +1,187 @@
+"""One run for each value of an option. Of each, only its last row and a thinned path are kept."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+import numpy as np
+
+from gdanim.analysis.fits import fits_recording
+from gdanim.analysis.framing import climbs
+from gdanim.analysis.subjects import plane_of, subject_of
+from gdanim.arrays import Array, front_loaded
+from gdanim.dataset import Dataset
+from gdanim.phrases import counted
+from gdanim.problems.model_loss import PROBE_ROWS
+from gdanim.problems.problem import Problem
+from gdanim.progress import Progress, no_progress
+from gdanim.recording.descent import RecordedRun, Recording, Subject
+from gdanim.recording.plane import Plane
+from gdanim.recording.swept import SweepRecording, Swept
+from gdanim.runs.descent import Training
+from gdanim.runs.lockstep import can_stack, train_in_lockstep
+from gdanim.runs.measures import Measures
+from gdanim.runs.recorder import looks_of, recorded_run
+from gdanim.runs.result import Line
+from gdanim.runs.run import KEPT_NUMBERS, Run, train_run
+from gdanim.runs.sweep_plan import CURVE_STEPS, SweepPlan, plan_sweep
+from gdanim.runs.table import last_row, stacked
+from gdanim.runs.theory import landmarks
+from gdanim.runs.tuning import at_a_safe_rate
+from gdanim.spec.job import Job
+from gdanim.spec.settings import Spec, flag
+from gdanim.spec.sweep import Sweep, spans_decades
+
+
+@dataclass(frozen=True)
+class Ending:
+    """What is kept of one value."""
+
+    row: dict[str, Array]
+    theta: Array
+    paths: list[RecordedRun]  # from each start. The row is the last one's
+
+
+def best_line(swept: Swept) -> list[Line]:
+    if swept.best is None:
+        return []
+    figure = list(swept.losses)[-1]
+    at = f"{flag(swept.option)[2:]} {swept.values[swept.best]:.4g}"
+    return [("best", f"{figure.replace('_', ' ')} {swept.losses[figure][swept.best]:.4g} at {at}")]
+
+
+@dataclass(frozen=True, eq=False)
+class SweepResult:
+    sweep: Sweep
+    spec: Spec
+    dataset: Dataset | None
+    plan: SweepPlan
+    endings: list[Ending]
+
+    @property
+    def last_time(self) -> int:
+        return len(self.endings) - 1
+
+    def keeping(self, times: Sequence[int | None]) -> "SweepResult":
+        """Every value is kept already."""
+        return self
+
+    def table(self, progress: Progress = no_progress) -> dict[str, Array]:
+        return {self.sweep.name: np.array(self.plan.values)} | stacked([each.row for each in self.endings])
+
+    def table_notes(self) -> list[Line]:
+        return []
+
+    def _failures(self) -> list[Line]:
+        by_outcome: dict[str, list[float]] = {}
+        for value, ending in zip(self.plan.values, self.endings, strict=True):
+            if fate := ending.paths[-1].fate:
+                by_outcome.setdefault(fate.outcome.value, []).append(value)
+        lines = []
+        for outcome, values in by_outcome.items():
+            which = f"from {min(values):.4g} to {max(values):.4g}" if len(values) > 1 else f"{values[0]:.4g}"
+            lines.append(("result", f"{counted(len(values), 'value')} {outcome}: {which}"))
+        return lines
+
+    def summary(self) -> list[Line]:
+        plan, swept = self.plan, self.recording()
+        lines = list(dict.fromkeys(problem.description for problem in (plan.problems[0], plan.problems[-1])))
+        span = f"{flag(self.sweep.name)[2:]} from {plan.values[0]:g} to {plan.values[-1]:g}"
+        parts = [f"{plan.runs[0].label}, {counted(len(plan.values), 'value')} of {span}"]
+        if len({training.steps for training in plan.trainings}) == 1:
+            limit = "at most " if plan.trainings[0].stops_itself else ""
+            parts.append(f"{limit}{counted(plan.trainings[0].steps, 'step')} each")
+        rates = sorted({run.settings["lr"] for run in swept.runs.runs if "lr" in run.settings})
+        if rates and self.sweep.name != "lr":
+            parts.append(
+                f"at rate {rates[0]:g}"
+                if len(rates) == 1
+                else f"each at its default rate, from {rates[0]:g} to {rates[-1]:g}; --lr gives all one rate"
+            )
+        theory = [("theory", f"{each.formula} = {each.value:.4g}") for each in swept.landmarks]
+        return [*lines, ("sweep", ", ".join(parts)), *self._failures(), *best_line(swept), *theory]
+
+    def recording(self) -> SweepRecording:
+        plan, table, dataset = self.plan, self.table(), self.dataset
+        paths = tuple(path for ending in self.endings for path in ending.paths)
+        lasts = [ending.paths[-1] for ending in self.endings]
+        failed = np.array([path.fate is not None for path in lasts])
+
+        @cache
+        def plane(subject: Subject) -> Plane:
+            """Runs that climb are left to go out of it."""
+            steady = [path for path in paths if not path.fate and not climbs(path)] or paths
+            return plane_of(plan.problems[0], steady, steady, self.spec)
+
+        fits = None
+        if dataset:
+            finals = [
+                each.theta * (np.nan if bad else 1) for each, bad in zip(self.endings, failed, strict=True)
+            ]
+            fits = fits_recording(dataset, lasts[0].look, [path.predictor for path in lasts], finals)
+        sampled = PROBE_ROWS if dataset and len(dataset.y) > PROBE_ROWS else None
+        return SweepRecording(
+            option=self.sweep.name,
+            values=table[self.sweep.name],
+            logarithmic=_is_logarithmic(self.sweep),
+            losses={
+                name: np.where(failed, np.nan, table[name]) for name in ("loss", "test_loss") if name in table
+            },
+            dataset=dataset,
+            fits=fits,
+            landmarks=landmarks(plan.problems[0], plan.trainings[0], self.sweep.name),
+            runs=Recording(paths, plane, _clock(plan), dataset, sampled),
+            positions=np.repeat(np.arange(len(lasts)), [len(ending.paths) for ending in self.endings]),
+        )
+
+
+def _is_logarithmic(sweep: Sweep) -> bool:
+    """A list such as 1,4,16,64 would crowd one end of an even axis."""
+    values = sorted(sweep.given)
+    if sweep.is_range:
+        return spans_decades(*values)
+    positive = [value for value in values if value > 0]
+    return len(positive) > 2 and positive[(len(positive) - 1) // 2] < 0.15 * positive[-1]
+
+
+def _clock(plan: SweepPlan) -> str:
+    """Runs of so many epochs, in batches of different sizes, are equally long only in rows."""
+    uneven = len({training.batch_size for training in plan.trainings}) > 1
+    return "samples" if uneven and plan.runs[0].spec.epochs else "steps"
+
+
+def _alone(label: str, problem: Problem, starts: list[Array], training: Training) -> list[Run]:
+    return [train_run(label, problem, training, start) for start in starts]
+
+
+def _trained(plan: SweepPlan, option: str) -> Iterator[list[Run]]:
+    """For each value, the run from each start, just as `render` would train it."""
+    first, stacks = plan.runs[0], None
+    if can_stack(plan.trainings[0], option) and first.spec.starts == 1:
+        (start,) = plan.problems[0].starts(first.spec)
+        stacks = train_in_lockstep(first.label, plan.problems, plan.trainings, start)
+    for run, problem, training in zip(plan.runs, plan.problems, plan.trainings, strict=True):
+        train = partial(_alone, run.label, problem, [start] if stacks else problem.starts(run.spec))
+        runs = [next(stacks)] if stacks else train(training)
+        yield runs if run.spec.lr is not None or training.finds_own_rate else at_a_safe_rate(train, runs)
+
+
+def solve(job: Job, dataset: Dataset | None, progress: Progress) -> SweepResult:
+    assert job.sweep
+    plan, endings = plan_sweep(job, dataset), list[Ending]()
+    subjects, clock = {problem: subject_of(problem) for problem in plan.problems}, _clock(plan)
+    numbers = sum(
+        run.spec.starts * problem.size for run, problem in zip(plan.runs, plan.problems, strict=True)
+    )
+    most_steps = int(np.clip(KEPT_NUMBERS / numbers, 8, CURVE_STEPS))
+    progress("Training", 0, len(plan.values))
+    for runs in _trained(plan, job.sweep.name):
+        last, measures, paths = runs[-1], Measures(runs, Spec()), []
+        (look,) = looks_of(runs).values()
+        for run in runs:
+            shown = front_loaded(run.visible_count - 1, most_steps)
+            path = recorded_run(run, shown, clock, subjects[run.problem], look, PROBE_ROWS, measures)
+            paths.append(replace(path, batches={}))
+        endings.append(Ending(last_row(last, measures), last.thetas[-1].copy(), paths))
+        progress("Training", len(endings), len(plan.values))
+    return SweepResult(job.sweep, job.spec, dataset, plan, endings)

@@ -1,0 +1,72 @@
+"""A Sweep: the option that changes from frame to frame, and its values."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from gdanim.errors import UsageError
+from gdanim.phrases import quoted, suggestion
+from gdanim.spec import limits
+from gdanim.spec.settings import SETTINGS, flag, parse_settings, setting_name
+
+LOG_SPAN = 100  # a range that spans this factor is spaced by logarithm
+# `hidden` is swept as the width of one layer.
+SWEEPABLE = {
+    name: setting.kind.annotation != "float"
+    for name, setting in SETTINGS.items()
+    if setting.per_run and (setting.kind.annotation in ("float", "int") or name == "hidden")
+}
+
+
+def spans_decades(low: float, high: float) -> bool:
+    return low > 0 and high / low >= LOG_SPAN * (1 - 1e-12)
+
+
+@dataclass(frozen=True)
+class Sweep:
+    name: str
+    given: tuple[float, ...]  # every value, or the two ends of a range
+    is_range: bool
+
+    @property
+    def whole(self) -> bool:
+        return SWEEPABLE[self.name]
+
+    def setting(self, value: float) -> dict[str, Any]:
+        """As the Spec holds it."""
+        return parse_settings({self.name: value})
+
+    def values(self, most: int) -> list[float]:
+        """A range gives at most so many, and a list all of its own."""
+        if not self.is_range:
+            return list(self.given)
+        first, last = self.given
+        shares = [count / (most - 1) for count in range(1, most - 1)]
+        if self.whole and abs(last - first) < most:
+            return [*range(int(first), int(last), 1 if last > first else -1), last]
+        if spans_decades(*sorted(self.given)):
+            inner = [first * (last / first) ** share for share in shares]
+        else:
+            inner = [first + share * (last - first) for share in shares]
+        return list(dict.fromkeys(round(each) if self.whole else each for each in (first, *inner, last)))
+
+
+def parse_sweep(text: object) -> Sweep:
+    """Read OPTION=FROM..TO or OPTION=A,B,C."""
+    if not isinstance(text, str) or "=" not in text:
+        raise UsageError(f"Write what to sweep as lr=0.01..0.5 or lr=0.1,0.2,0.4, not {quoted(text)}.")
+    key, _, tail = text.partition("=")
+    name, names = setting_name(key), [flag(each)[2:] for each in SWEEPABLE]
+    if name not in SWEEPABLE:
+        raise UsageError(
+            f"{quoted(key.strip())} cannot be swept.{suggestion(key, names)} Choose from {', '.join(names)}."
+        )
+    is_range = ".." in tail
+    words = tail.split("..") if is_range else tail.strip(" ,").split(",")
+    if is_range and (len(words) != 2 or "..." in tail or "," in tail):
+        raise UsageError(f"Write a range as FROM..TO, with two dots and no commas, not {quoted(tail)}.")
+    limits.SWEPT_VALUES.check(len(words), "List fewer, or give a range.")
+    parsed = [parse_settings({name: word})[name] for word in words]
+    given = tuple(each[0] if name == "hidden" else each for each in parsed)
+    if len(given) < 2 or len(set(given)) < len(given):
+        raise UsageError(f"A sweep needs two or more values, none of them twice, not {quoted(tail)}.")
+    return Sweep(name, given, is_range)
