@@ -274,3 +274,8 @@ def test_shared_options_reach_only_the_runs_that_can_use_them():
 def test_a_newton_run_that_is_pushed_out_on_to_a_plain_has_not_converged():
     said = repr(gdanim.render("newton", surface="-exp(-x^2-y^2)"))
     assert "on level ground" in said and "converged" not in said
+
+
+def test_runs_with_and_without_a_constraint_start_together():
+    history = gdanim.compare("gd", "gd:constraint=ball:1", surface="(x-2)^2+3(y-1)^2", steps=2).history
+    assert len(history[history.step == 0][["x", "y"]].drop_duplicates()) == 1

@@ -144,7 +144,11 @@ def _from_each_start(
 
 def solve(job: Job, dataset: Dataset | None, progress: Progress) -> Comparison:
     problems = problems_of(job, dataset)
-    starts = [problem.starts(run.spec) for run, problem in zip(job.runs, problems, strict=True)]
+    # Runs that are compared start together, so only a set that they all share moves the start.
+    starts = [
+        problem.starts(replace(run.spec, constraint=job.spec.constraint))
+        for run, problem in zip(job.runs, problems, strict=True)
+    ]
     trainings = [
         plan_training(run, problem, points[0])
         for run, problem, points in zip(job.runs, problems, starts, strict=True)

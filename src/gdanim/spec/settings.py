@@ -188,8 +188,8 @@ class Spec:
     max_size: int | None = _declare(
         "Output", values.BYTES, "Keep each video or GIF within a size such as 2MB.", scope=scopes.videos)
     at: tuple[int | None, ...] = _declare(
-        "Output", values.MOMENTS, "The steps for stills, such as 0,10,last. In a sweep, 0 is the first value.",
-        (), scope=scopes.stills)
+        "Output", values.MOMENTS, "The steps for stills, such as 0,10,last. In a sweep, 0 is the first "
+        "value.", (), scope=scopes.stills)
     show: bool = _declare("Output", values.SWITCH, "Play the clip in a window.", False)
     quiet: bool = _declare("Output", values.SWITCH, "Print no progress or summary.", False)
     # fmt: on

@@ -31,6 +31,8 @@ def _add_heading(page: Page, cell: Box, indent: float, title: str, key: Key) -> 
     title = page.shorten(title, size, room)
     page.write(cell.left + indent, cell.top + 18, title, size)
     longest = room - 20 if len(key) < 3 else max(90, room / (2 if len(key) < 7 else 4) - 36)
+    if sum(page.measure(label, SMALL) + 36 for _, label in key) <= 1.7 * room:  # two lines hold it whole
+        longest = room - 20
     labels = [page.shorten(label, SMALL, longest) for _, label in key]
     widths = [20 + page.measure(label, SMALL) for label in labels]
     spare = room - 8 - sum(widths) - 16 * (len(key) - 1)

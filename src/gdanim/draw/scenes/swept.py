@@ -41,6 +41,9 @@ def add_stories(page: Page, stories: Sequence[str]) -> list[Seek]:
 
 def add_panels(page: Page, panels: Sequence[Panel], swept: Swept, spec: Spec) -> list[Seek]:
     cells = arrange(page.free, True, len(panels) - 1, 1)
+    if [panel.name for panel in panels[1:]] == ["outcome", "loss"] and cells[1].left == cells[2].left:
+        extra = 0.18 * cells[1].height  # it has the longer key, and more to say
+        cells[1:] = cells[1].inset(bottom=-extra), cells[2].inset(top=extra)
     return [
         seek
         for panel, cell in zip(panels, cells, strict=True)

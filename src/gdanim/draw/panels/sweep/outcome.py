@@ -4,7 +4,6 @@ import numpy as np
 from matplotlib.path import Path
 
 from gdanim.arrays import Array
-from gdanim.draw.kit.digits import short
 from gdanim.draw.kit.marks import Dot, Dots, Fills, Stroke, line_swatch
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import Key, Plot
@@ -38,8 +37,12 @@ def _colour(landmark: Landmark, theme: Theme) -> str:
 
 
 def _words(landmark: Landmark) -> str:
-    name = "critical damping" if landmark.theory is Theory.CRITICAL else landmark.formula
-    return f"{name} = {short(landmark.value)}"
+    value = f"{landmark.value:.3g}"
+    if landmark.theory is Theory.CRITICAL:
+        return f"critical damping: {value}"
+    if landmark.theory is Theory.FASTEST:
+        return f"in theory {landmark.formula} = {value}"
+    return f"stable below {landmark.formula} = {value}"
 
 
 def _failure_tint(theme: Theme) -> str:

@@ -10,7 +10,7 @@ from gdanim.draw.kit.plot import Key
 from gdanim.draw.panels.landscape.flat import marked_ground
 from gdanim.draw.panels.landscape.key import landscape_key, minimum_dot
 from gdanim.draw.panels.landscape.solid import staged_ground
-from gdanim.draw.panels.paths import WIDTH
+from gdanim.draw.panels.paths import WIDTH, cut_when_gone
 from gdanim.draw.panels.sweep.whole_runs import add_whole_runs, one_line, runs_at
 from gdanim.draw.panels.tracks import View, plain_view
 from gdanim.moment import Moment
@@ -25,6 +25,10 @@ def _flat(page: Page, cell: Box, sweep: SweepRecording, view: View, key: Key) ->
     plot, place = marked_ground(page, cell, TITLE, view, key)
     page.still(Dots(plot.space, minimum_dot(theme), place(plane.minima)))
     paths = [place(plane.project(track.thetas)) for track in view.tracks]
+    paths = [
+        cut_when_gone(points, np.isfinite(plot.masked(points)[:, 0]), track, view)
+        for track, points in zip(view.tracks, paths, strict=True)
+    ]
     seek_runs = add_whole_runs(plot, sweep, view.tracks, paths, dotted=True)
     starts = page.move(Dots(plot.loose_space, Dot("o", 11, theme.paper, view.tracks[0].colour, 2)))
 
