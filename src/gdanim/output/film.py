@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 class Film(Protocol):
     figure: "Figure"
     title: str
+    dial: str  # the name of what changes from frame to frame
     size: Size
     fps: float
     background: str

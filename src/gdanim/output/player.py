@@ -28,6 +28,7 @@ def player_page(film: Film, video: bytes) -> str:
     red = int(film.background[1:3], 16)
     return template.substitute(
         title=html.escape(film.title or "gdanim"),
+        dial=html.escape(film.dial),
         background=film.background,
         scheme="light" if red > 127 else "dark",
         width=film.size.width,

@@ -85,7 +85,8 @@ class SweepResult:
 
     def summary(self) -> list[Line]:
         plan, swept = self.plan, self.recording()
-        lines = list(dict.fromkeys(problem.description for problem in (plan.problems[0], plan.problems[-1])))
+        (label, first), (_, last) = plan.problems[0].description, plan.problems[-1].description
+        lines = [(label, first if first == last else f"from {first} to {last}")]
         span = f"{flag(self.sweep.name)[2:]} from {plan.values[0]:g} to {plan.values[-1]:g}"
         parts = [f"{plan.runs[0].label}, {counted(len(plan.values), 'value')} of {span}"]
         if len({training.steps for training in plan.trainings}) == 1:

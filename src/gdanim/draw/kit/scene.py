@@ -44,10 +44,11 @@ class Scene:
         moments: Sequence[Moment],
         fps: float,
         describe: Callable[[Moment], str],
+        dial: str = "λ",
     ) -> None:
         self.figure, self.background, self.missing_glyphs = page.figure, page.theme.paper, page.missing_glyphs
         self.size, self.fps, self.title, self.moments = page.size, fps, title, moments
-        self._seeks, self._describe = seeks, describe
+        self._seeks, self._describe, self.dial = seeks, describe, dial
         self._canvas = BlitCanvas(page.figure, page.moving)
         self._moment: Moment | None = None
 

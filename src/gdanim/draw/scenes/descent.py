@@ -106,4 +106,6 @@ def build(recording: Recording, spec: Spec) -> Scene:
     page.take_bottom(2)
     timeline = descent_timeline(recording, spec)
     seeks += _add_panels(page, recording, tracks, spec, timeline)
-    return Scene(page, title, seeks, timeline, spec.fps, lambda at: f"{unit} {recording.time_shown(at)}")
+    return Scene(
+        page, title, seeks, timeline, spec.fps, lambda at: f"{unit} {recording.time_shown(at)}", unit
+    )

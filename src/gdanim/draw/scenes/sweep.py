@@ -19,6 +19,7 @@ from gdanim.spec.settings import Spec
 from gdanim.timeline import swept_timeline
 
 NEAR_CRITICAL = 0.03
+EXACT = 1e-12  # of the first loss
 
 
 def _lasts(sweep: SweepRecording) -> list[RecordedRun]:
@@ -39,10 +40,18 @@ def _story(sweep: SweepRecording, position: int, run: RecordedRun) -> str:
     if Theory.CRITICAL in theory:
         excess = value - theory[Theory.CRITICAL].value
         if abs(excess) <= NEAR_CRITICAL:
-            return "Critically damped: it arrives without overshooting the valley's end."
+            return "Critically damped along the valley: quick, and with no overshoot."
         if excess > 0:
             return "Underdamped: it overshoots the minimum and swings back."
         return "Overdamped: it creeps towards the minimum."
+    losses = run.figures["loss"]
+    if (
+        sweep.option == "degree"
+        and sweep.dataset
+        and not sweep.dataset.classes
+        and losses[-1] < EXACT * losses[0]
+    ):
+        return "The fit goes through every training row, noise and all."
     return fitting_story(sweep, position)
 
 
@@ -80,6 +89,13 @@ def _subtitle(sweep: SweepRecording, lasts: list[RecordedRun]) -> list[str]:
     return parts
 
 
+def _has_real_axes(sweep: SweepRecording) -> bool:
+    (subject,) = sweep.runs.subjects
+    return subject.predictor is None or (
+        subject.predictor.straight and bool(sweep.runs.plane_of(subject).labels)
+    )
+
+
 def _chosen_panels(sweep: SweepRecording, spec: Spec) -> list[Panel]:
     panels, subjects = panels_of("sweep", has_data=sweep.dataset is not None), sweep.runs.subjects
     names = list(spec.panels or ())
@@ -88,9 +104,7 @@ def _chosen_panels(sweep: SweepRecording, spec: Spec) -> list[Panel]:
             spec.refuse_if_given(("view", "panels"), "asks for a landscape, and each value here has its own")
         names = [name for name in names if name != "landscape"]
     if not names:
-        predictor = subjects[0].predictor
-        has_axes = predictor is None or (predictor.straight and bool(sweep.runs.plane_of(subjects[0]).labels))
-        on_landscape = len(subjects) == 1 and (spec.view == "3d" or has_axes)
+        on_landscape = len(subjects) == 1 and (spec.view == "3d" or _has_real_axes(sweep))
         names = ["landscape" if on_landscape else "data", "outcome", "loss"]
         if not on_landscape and (
             "test_loss" in sweep.losses or all(run.length <= 2 for run in sweep.runs.runs)
@@ -102,7 +116,8 @@ def _chosen_panels(sweep: SweepRecording, spec: Spec) -> list[Panel]:
 def build(sweep: SweepRecording, spec: Spec) -> Scene:
     dataset, dial, lasts = sweep.dataset, Dial(sweep), _lasts(sweep)
     method = lasts[0].label if lasts[0].named else lasts[0].title
-    title = f"{method}: the effect of the {dial.name}" if spec.title is None else spec.title
+    title = f"{method}: {dial.name} from {sweep.values[0]:g} to {sweep.values[-1]:g}"
+    title = title if spec.title is None else spec.title
     subtitle = _subtitle(sweep, lasts)
     columns = [*dataset.features, dataset.target, *dataset.classes] if dataset else []
     page = Page(spec.size, spec.theme, spec.font, spec.text_size, [title, *subtitle, *columns])
@@ -112,4 +127,4 @@ def build(sweep: SweepRecording, spec: Spec) -> Scene:
         *add_stories(page, [_story(sweep, position, run) for position, run in enumerate(lasts)]),
     ]
     seeks += add_panels(page, _chosen_panels(sweep, spec), sweep, spec)
-    return Scene(page, title, seeks, swept_timeline(sweep, spec), spec.fps, dial.describe)
+    return Scene(page, title, seeks, swept_timeline(sweep, spec), spec.fps, dial.describe, dial.name)

@@ -10,14 +10,13 @@ from gdanim.draw.kit.plot import Key, Plot
 from gdanim.draw.kit.theme import Theme
 from gdanim.draw.panels.curves import FLOORED, best_dot
 from gdanim.draw.panels.paths import WIDTH
-from gdanim.draw.panels.scale import DECADES, Scale
+from gdanim.draw.panels.scale import Scale
 from gdanim.draw.panels.sweep.dial import MOST_TICKED, Dial
 from gdanim.moment import Moment
 from gdanim.recording.swept import Landmark, SweepRecording, Swept, Theory
 from gdanim.spec.settings import Spec
 
-TALLEST_TEST = 30  # times the highest training loss. A wild test loss may not flatten the U
-TEST_DECADES = 4
+ROOM = 50  # a factor. Neither a wild test loss nor a vanishing training loss may flatten the U
 
 
 def _scale(swept: Swept, kind: str) -> Scale:
@@ -25,11 +24,11 @@ def _scale(swept: Swept, kind: str) -> Scale:
     every = every[np.isfinite(every)]
     if not every.any():
         return Scale.over(0, 0)
-    low, high, decades = every.min(), every.max(), DECADES
+    low, high = every.min(), every.max()
     if "test_loss" in swept.losses:
-        reach = max(np.nanmax(swept.losses["loss"]), np.nanmin(swept.losses["test_loss"]))
-        high, decades = min(high, TALLEST_TEST * reach), TEST_DECADES
-    return Scale.over(low, high, kind if high > 0 else "linear", decades)
+        best = np.nanmin(swept.losses["test_loss"])
+        low, high = max(low, best / ROOM), min(high, ROOM * max(np.nanmax(swept.losses["loss"]), best))
+    return Scale.over(low, high, kind if high > 0 else "linear")
 
 
 def _colour(landmark: Landmark, theme: Theme) -> str:
