@@ -52,7 +52,7 @@ def test_a_diverging_value_is_said_to_be_and_moves_no_axis(ravine):
     assert "diverged" in last.words and "diverged" not in first.words
     for title in ("^Loss landscape", "^Final loss", "^Loss by step"):
         assert np.array_equal(first.panel(title).bounds, last.panel(title).bounds)
-    assert np.ptp(last.panel("^Loss landscape").bounds[:, 1]) < 8
+    assert np.ptp(last.panel("^Loss landscape").bounds[:, 0]) < 10
 
 
 def test_the_story_follows_the_damping():

@@ -9,7 +9,7 @@ import numpy as np
 from gdanim.arrays import Array
 from gdanim.problems.network import Network
 
-BLOCK = 1 << 16  # numbers worked on at a time, so that they stay in the processor's cache
+BLOCK = 1 << 14  # numbers worked on at a time, so that they stay in the processor's cache
 WORTH_THREADS = 2e7  # rough nanoseconds
 
 

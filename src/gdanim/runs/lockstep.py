@@ -50,7 +50,9 @@ def _stack(problems: Sequence[Problem], trainings: Sequence[Training]) -> tuple[
 
 def _run(label: str, problem: Problem, training: Training, steps: Array, thetas: Array) -> Run:
     finite = np.logical_and.accumulate(np.abs(thetas).max(1) < OVERFLOW)
-    if finite.all() and (problem.rows or np.isfinite(problem.losses(thetas[-1:])[0])):
+    if not problem.rows:
+        finite &= np.logical_and.accumulate(np.isfinite(problem.losses(thetas)))
+    if finite.all():
         return Run(label, problem, steps, thetas, training)
     run = Run(label, problem, steps[finite], thetas[finite], training, overflowed=True)
     if len(run.steps) > 1 and run.fate and run.fate.outcome is Outcome.DIVERGED:

@@ -12,7 +12,6 @@ from gdanim.analysis.subjects import plane_of, subject_of
 from gdanim.arrays import Array, front_loaded
 from gdanim.dataset import Dataset
 from gdanim.phrases import counted
-from gdanim.problems.model_loss import PROBE_ROWS
 from gdanim.problems.problem import Problem
 from gdanim.progress import Progress, no_progress
 from gdanim.recording.descent import RecordedRun, Recording, Subject
@@ -24,7 +23,7 @@ from gdanim.runs.measures import Measures
 from gdanim.runs.recorder import looks_of, recorded_run
 from gdanim.runs.result import Line
 from gdanim.runs.run import KEPT_NUMBERS, Run, train_run
-from gdanim.runs.sweep_plan import CURVE_STEPS, SweepPlan, plan_sweep
+from gdanim.runs.sweep_plan import CURVE_ROWS, CURVE_STEPS, SweepPlan, plan_sweep
 from gdanim.runs.table import last_row, stacked
 from gdanim.runs.theory import landmarks
 from gdanim.runs.tuning import at_a_safe_rate
@@ -120,7 +119,7 @@ class SweepResult:
                 each.theta * (np.nan if bad else 1) for each, bad in zip(self.endings, failed, strict=True)
             ]
             fits = fits_recording(dataset, lasts[0].look, [path.predictor for path in lasts], finals)
-        sampled = PROBE_ROWS if dataset and len(dataset.y) > PROBE_ROWS else None
+        sampled = CURVE_ROWS if dataset and len(dataset.y) > CURVE_ROWS else None
         return SweepRecording(
             option=self.sweep.name,
             values=table[self.sweep.name],
@@ -181,7 +180,7 @@ def solve(job: Job, dataset: Dataset | None, progress: Progress) -> SweepResult:
         (look,) = looks_of(runs).values()
         for run in runs:
             shown = front_loaded(run.visible_count - 1, most_steps)
-            path = recorded_run(run, shown, clock, subjects[run.problem], look, PROBE_ROWS, measures)
+            path = recorded_run(run, shown, clock, subjects[run.problem], look, CURVE_ROWS, measures)
             paths.append(replace(path, batches={}))
         endings.append(Ending(last_row(last, measures), last.thetas[-1].copy(), paths))
         progress("Training", len(endings), len(plan.values))

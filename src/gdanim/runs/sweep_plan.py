@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from gdanim.dataset import Dataset
-from gdanim.problems.model_loss import PROBE_ROWS, ModelLoss
+from gdanim.problems.model_loss import ModelLoss
 from gdanim.problems.problem import Problem
 from gdanim.runs.comparison import check_size, problems_of
 from gdanim.runs.defaults import plan_training
@@ -18,7 +18,7 @@ from gdanim.spec.job import Job, RunSpec
 from gdanim.spec.sweep import Sweep
 
 MOST_HELD, FEWEST_VALUES = 16, 8  # of a range
-CURVE_STEPS = 400  # that are kept of each run
+CURVE_STEPS, CURVE_ROWS = 300, 500  # that are kept of each run, and on which those are scored
 # Rough nanoseconds for all the values of a range.
 WORK, NETWORK_WORK = 1.5e9, 4e9
 SELF_STOPPING_SHARE = 0.3  # of its steps that such a method usually takes
@@ -65,7 +65,7 @@ def _cost(problem: Problem, training: Training, option: str) -> float:
     if not problem.rows:
         return steps * step + 1e6
     judging = min(JUDGING_WORK, min(steps, KEPT_STEPS) * problem.cost)
-    curve = min(steps, CURVE_STEPS) * problem.cost * min(1, PROBE_ROWS / problem.rows)
+    curve = min(steps, CURVE_STEPS) * problem.cost * min(1, CURVE_ROWS / problem.rows)
     return steps * step + judging + curve + 3 * problem.cost + 1e6
 
 

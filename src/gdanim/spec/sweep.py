@@ -44,7 +44,7 @@ class Sweep:
         if self.whole and abs(last - first) < most:
             return [*range(int(first), int(last), 1 if last > first else -1), last]
         if spans_decades(*sorted(self.given)):
-            inner = [first * (last / first) ** share for share in shares]
+            inner = [first ** (1 - share) * last**share for share in shares]
         else:
             inner = [first + share * (last - first) for share in shares]
         return list(dict.fromkeys(round(each) if self.whole else each for each in (first, *inner, last)))

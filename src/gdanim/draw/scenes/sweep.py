@@ -36,7 +36,7 @@ def _story(sweep: SweepRecording, position: int, run: RecordedRun) -> str:
     if Theory.FASTEST in theory:
         if value > theory[Theory.EDGE].value / 2:
             return "Above 1/L it zigzags across the steepest direction (curvature L)."
-        return "A low rate never overshoots, but it creeps along the valley."
+        return "Below 1/L it never overshoots. The lower the rate, the slower it is."
     if Theory.CRITICAL in theory:
         excess = value - theory[Theory.CRITICAL].value
         if abs(excess) <= NEAR_CRITICAL:
