@@ -41,6 +41,10 @@ SCENES = [
     ),
     ("ridge", {}, 1.5),
     ("ridge", {"data": "wide", "view": "3d"}, 2),
+    ("ridge", {"data": "wave", "degree": 12, "holdout": 0.5}, 2),
+    ("lasso", {}, 2),
+    ("lasso", {"data": "wide"}, 2),
+    ("lasso", {"data": "wave", "degree": 12, "holdout": 0.5}, 2),
     *(
         ("render sgd", {"out": f"a.{suffix}"}, 2)
         for suffix in ("gif", "webm", "html", "png", "svg", "pdf", "csv")
@@ -51,6 +55,8 @@ SCENES = [
     ("render adam", {"data": "1000000x2.csv", "model": "mlp"}, None),
     ("compare gd sgd msgd", {"data": "1000000x2.csv"}, None),
     ("ridge", {"data": "10000x200.csv", "target": "x0", "features": ",".join(map(str, range(2, 201)))}, None),
+    ("lasso", {"data": "1000000x2.csv", "target": "x0", "features": "all"}, 4),
+    ("lasso", {"data": "2000x999.csv", "target": "x0", "features": "all"}, None),
     ("render msgd", {"data": "100000x2.xlsx"}, None),
 ]
 

@@ -83,13 +83,22 @@ def spiral(random: RandomState, spec: Spec) -> list[Column]:
     return _two_classes(arms + 0.025 * random.randn(200, 2), _LABELS)
 
 
-def collinear(random: RandomState, spec: Spec) -> list[Column]:
+def _correlated(random: RandomState, correlation: float) -> Array:
     """Two standardised features whose sample correlation is exactly the one asked for."""
-    correlation = 1.0 if spec.correlation is None else spec.correlation
     raw = random.randn(50, 2)
     shared, own = np.linalg.qr(raw - raw.mean(0))[0].T * np.sqrt(50)
-    x = np.stack([shared, correlation * shared + np.sqrt(1 - correlation**2) * own], 1)
+    return np.stack([shared, correlation * shared + np.sqrt(1 - correlation**2) * own], 1)
+
+
+def collinear(random: RandomState, spec: Spec) -> list[Column]:
+    correlation = 1.0 if spec.correlation is None else spec.correlation
+    x = _correlated(random, correlation)
     return _regression(x, x @ [1.5, np.copysign(0.5, correlation)] + 0.5 * random.randn(50))
+
+
+def pair(random: RandomState, spec: Spec) -> list[Column]:
+    x = _correlated(random, 0.4)
+    return _regression(x, x @ [2, 0.7] + 0.5 * random.randn(50))
 
 
 def wide(random: RandomState, spec: Spec) -> list[Column]:
@@ -137,6 +146,7 @@ BUILT_IN = {
     "xor": BuiltIn(xor, "Opposite quadrants share a class", "mlp", _QUICK, degree=2),
     "spiral": BuiltIn(spiral, "Two arms wound round each other", "mlp", degree=6),
     "collinear": BuiltIn(collinear, "Two features with a --correlation of 1"),
+    "pair": BuiltIn(pair, "Two features, one of which matters less"),
     "longley": BuiltIn(_packaged("longley.csv"), "Longley's nearly collinear employment figures"),
     "wide": BuiltIn(wide, "20 features and only 12 rows"),
 }

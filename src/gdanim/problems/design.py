@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import combinations_with_replacement, product
 
@@ -9,6 +10,8 @@ import numpy as np
 
 from gdanim.arrays import Array
 from gdanim.spec import limits
+
+RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def _standardiser(inputs: Array, scale: bool) -> tuple[Array, Array]:
@@ -24,11 +27,12 @@ class Design:
     Powers of centred features are far less alike than raw powers, so descent finds a curve sooner.
     """
 
-    def __init__(self, x: Array, degree: int, scale: bool) -> None:
+    def __init__(self, x: Array, degree: int, scale: bool, held_out: int = 0) -> None:
+        """`held_out` counts the further rows whose terms will be taken."""
         rows, features = x.shape
         count = math.comb(features + degree, degree) - 1
         limits.TERMS.check(count, "Lower --degree, or name fewer --features.")
-        limits.CELLS.check(rows * count, "Lower --degree, or name fewer --features.")
+        limits.CELLS.check((rows + held_out) * count, "Lower --degree, or name fewer --features.")
         self.degree = degree
         self.terms = [
             term
@@ -54,6 +58,14 @@ class Design:
     def __call__(self, x: Array) -> Array:
         """Rows by features in file units, to terms by rows."""
         return self._rescale(self._expand(x))
+
+    def term_names(self, features: Sequence[str]) -> tuple[str, ...]:
+        """As in x1, x1² and x1·x2."""
+
+        def factor(feature: int, power: int) -> str:
+            return features[feature] + (str(power).translate(RAISED) if power > 1 else "")
+
+        return tuple("·".join(factor(*each) for each in Counter(term).items()) for term in self.terms)
 
     @cached_property
     def to_file_units(self) -> Array:

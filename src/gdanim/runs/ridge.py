@@ -1,6 +1,5 @@
 """Ridge regression in closed form for a range of λ, through one SVD."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,13 +7,13 @@ import numpy as np
 
 from gdanim.arrays import Array
 from gdanim.dataset import Dataset
-from gdanim.problems.design import Design
-from gdanim.progress import Progress, no_progress
-from gdanim.recording.ridge import RidgeRecording
+from gdanim.problems.regression import Regression
+from gdanim.progress import Progress
+from gdanim.recording.penalised import RidgeRecording
+from gdanim.runs.penalised import PenaltySweep, spaced
 from gdanim.runs.result import Line
 from gdanim.spec.job import Job
 
-SWEEP_STEPS = 300
 RESAMPLES = 12
 RESAMPLE_NOISE = 0.05  # of a feature's deviation
 
@@ -58,61 +57,35 @@ class Ridge:
 
 
 @dataclass(frozen=True, eq=False)
-class RidgePath:
-    dataset: Dataset
-    design: Design
-    scaled: bool
+class RidgeSweep(PenaltySweep):
     ridge: Ridge
-    lambdas: Array
     seed: int
 
-    @property
-    def last_time(self) -> int:
-        return len(self.lambdas) - 1
+    def weights_at(self, lambdas: Array) -> Array:
+        return self.ridge.weights(lambdas)
 
-    def keeping(self, times: Sequence[int | None]) -> "RidgePath":
-        """Every λ is kept already."""
-        return self
-
-    def table(self, progress: Progress = no_progress) -> dict[str, Array]:
-        w = self.ridge.weights(self.lambdas) / self.design.deviation[:, 0]
-        return {
-            "lambda": self.lambdas,
-            **{f"w{number}": column for number, column in enumerate(w.T, 1)},
-            "b": self.dataset.y.mean() - w @ self.dataset.x.mean(0),
-            "condition": self.ridge.conditions(self.lambdas),
-        }
-
-    def table_notes(self) -> list[Line]:
-        return []
+    def own_columns(self) -> dict[str, Array]:
+        return {"condition": self.ridge.conditions(self.lambdas)}
 
     def summary(self) -> list[Line]:
         lambdas, gammas = self.lambdas, self.ridge.gammas
         conditions = self.ridge.conditions(lambdas)
-        lines = [("model", f"Ridge regression, {'standardised' if self.scaled else 'unscaled'}")]
+        lines = [self.model_line("Ridge")]
         if conditions[0] == np.inf:
             rank = f"rank {np.count_nonzero(gammas)} of {len(gammas)}"
             lines.append(
                 ("result", f"no unique solution at lambda 0 ({rank}); the numbers give the minimum-norm one")
             )
         ends = (f"{conditions[at]:.4g} at lambda {lambdas[at]:g}" for at in sorted({0, len(lambdas) - 1}))
-        return [*lines, ("result", f"condition number {', '.join(ends)}")]
+        return [*lines, ("result", f"condition number {', '.join(ends)}"), *self.best_lines()]
 
     def recording(self) -> RidgeRecording:
-        ridge, neighbours = self.ridge, self.lambdas
-        if len(neighbours) == 1:
-            neighbours = np.union1d(neighbours, np.geomspace(*ridge.natural_range(), 100))
+        design = self.regression.design
         return RidgeRecording(
-            dataset=self.dataset,
-            scaled=self.scaled,
-            deviations=self.design.deviation[:, 0],
-            gammas=ridge.gammas,
-            directions=ridge.directions,
-            lambdas=self.lambdas,
-            table=self.table(),
-            weights=ridge.weights(self.lambdas),
-            path_lambdas=neighbours,
-            path_weights=ridge.weights(neighbours),
+            **self.recorded_fields(),
+            deviations=design.deviation[:, 0] if design.degree == 1 else np.ones(len(design.terms)),
+            gammas=self.ridge.gammas,
+            directions=self.ridge.directions,
             resamples=self.resamples,
             resampled_rows=self.resampled_rows,
             resample_noise=self.resample_noise,
@@ -124,7 +97,7 @@ class RidgePath:
 
     @property
     def resampled_rows(self) -> int:
-        rows, features = self.dataset.x.shape
+        features, rows = self.regression.design.inputs.shape
         return min(rows, max(2 * features, min(20_000, int(1e8 / features**2))))
 
     @cached_property
@@ -135,7 +108,7 @@ class RidgePath:
         look steady. A little measurement noise shows how unsteady they are.
         """
         random = np.random.RandomState(self.seed)
-        x, y = self.design.inputs.T, self.dataset.y
+        x, y = self.regression.design.inputs.T, self.dataset.y
         count = self.resampled_rows
         noise = self.resample_noise * x.std(0)
         solutions = []
@@ -146,18 +119,13 @@ class RidgePath:
         return np.array(solutions)
 
 
-def solve(job: Job, dataset: Dataset, progress: Progress) -> RidgePath:
+def solve(job: Job, dataset: Dataset, progress: Progress) -> RidgeSweep:
     spec = job.spec
-    scaled = spec.scale is not False
-    design = Design(dataset.x, 1, scaled)
+    regression = Regression(dataset, spec.degree, spec.scale is not False)
+    design = regression.design
     magnitude = float(np.linalg.norm(np.linalg.norm(dataset.x, axis=0) / design.deviation[:, 0]))
+    if spec.degree > 1:
+        magnitude += float(np.linalg.norm(design.inputs))
     ridge = Ridge(design.inputs.T, dataset.y, magnitude)
     low, high = ridge.natural_range()
-    first, last = spec.lambda_ or (0.0, high)
-    if first == last:
-        lambdas = np.array([first])
-    elif first == 0:
-        lambdas = np.append(0, np.geomspace(min(low, last / 1000), last, SWEEP_STEPS))
-    else:
-        lambdas = np.geomspace(first, last, SWEEP_STEPS + 1)
-    return RidgePath(dataset, design, scaled, ridge, lambdas, spec.seed)
+    return RidgeSweep(regression, spaced(*(spec.lambda_ or (0.0, high)), low), (low, high), ridge, spec.seed)

@@ -85,6 +85,22 @@ _ROWS = (
         model="linear",
     ),
     Command(
+        "lasso",
+        "Watch an L1 term set a regression's weights to zero, one by one.",
+        "nothing",
+        ("data", "penalty"),
+        solver="lasso",
+        scene="lasso",
+        examples=(
+            "lasso",
+            "lasso --data wide --lambda 0.001..1",
+            "lasso --data wave --degree 12 --holdout 0.5",
+        ),
+        python_help='As in lasso(data="wide", lambda_=(0.001, 1)).',
+        data="pair",
+        model="linear",
+    ),
+    Command(
         "replay",
         "Animate paths that another library recorded.",
         "paths",

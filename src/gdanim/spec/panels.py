@@ -29,6 +29,14 @@ PANELS = (
     Panel("landscape", "ridge", "valley"),
     Panel("eigenvalues", "ridge", "eigenvalues"),
     Panel("coefficients", "ridge", "coefficients"),
+    Panel("constraint", "ridge", "constraint"),
+    Panel("data", "ridge", "sweep.fit"),
+    Panel("outcome", "ridge", "sweep.outcome"),
+    Panel("constraint", "lasso", "constraint"),
+    Panel("coefficients", "lasso", "coefficients"),
+    Panel("nonzero", "lasso", "nonzero"),
+    Panel("data", "lasso", "sweep.fit"),
+    Panel("outcome", "lasso", "sweep.outcome"),
 )
 
 

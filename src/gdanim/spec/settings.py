@@ -18,6 +18,7 @@ from gdanim.spec.values import Kind, Size, choice, number, several, whole
 USUAL_SECONDS, EXPLAINED_SECONDS = 12, 2
 EVERY = tuple(COMMANDS)
 TRAINING, FITTING, SURFACE = having("training"), having("data"), having("surface")
+IN_RELIEF = (*SURFACE, "ridge")
 
 # Giving one of a pair displaces the other where that was inherited.
 RIVALS = {"epochs": "steps", "steps": "epochs", "data": "surface", "surface": "data"}
@@ -70,7 +71,7 @@ class Spec:
     # fmt: off
     data: Any = _data(
         values.SOURCE, "A built-in set (see `gdanim list`), a CSV, TSV, text or xlsx file, or - for stdin. "
-        "Default: iris; for ridge, collinear.")
+        "Default: iris; for ridge, collinear; for lasso, pair.")
     features: tuple[str, ...] | None = _data(
         replace(_NAMES, metavar="A,B|all"), "Input columns, by header or 1-based position. Text becomes 0/1 "
         "terms. `all` is every usable column, text included. Default: every number column but ids.")
@@ -81,7 +82,7 @@ class Spec:
     scale: bool | None = _data(
         values.SWITCH, "Standardise the features for training. Default: on for files.", per_run=True,
         negatable=True)
-    holdout: float = _data(_FRACTION, "The share of rows kept back for a test loss.", 0.0, commands=TRAINING)
+    holdout: float = _data(_FRACTION, "The share of rows kept back for a test loss.", 0.0)
     encoding: str | None = _data(values.TEXT, "A text file's encoding, such as cp932. Default: detected.")
     sheet: str | None = _data(values.NAME, "A workbook's sheet, by name or position.")
     header: bool | None = _data(
@@ -96,11 +97,13 @@ class Spec:
         several(whole(1, 1024), "up to 8 layer widths from 1 to 1024, such as 8,8", "N,N", 8),
         "The widths of the MLP's hidden layers.", (16, 16))
     activation: str = _model(choice("tanh", "relu", "sigmoid"), "The MLP's activation.", "tanh")
-    degree: int = _model(whole(1, 20), "Add polynomial features up to this degree.", 1)
+    degree: int = _declare(
+        "Model", whole(1, 20), "Add polynomial features up to this degree.", 1, commands=FITTING,
+        scope=scopes.data, per_run=True)
     l2: float = _model(_PENALTY, "Add l2/2 * |w|^2 to the loss.", 0.0)
     l1: float = _model(_PENALTY, "Add l1 * |w|_1 to the loss.", 0.0, scopes.l1)
     lambda_: tuple[float, float] | None = _declare(
-        "Model", values.SPAN, "The penalty to sweep, or one value. Default: from the eigenvalues.",
+        "Model", values.SPAN, "The penalty to sweep, or one value. Default: the range in which it matters.",
         commands=having("penalty"))
 
     surface: Any = _declare(
@@ -154,12 +157,14 @@ class Spec:
     loss_scale: str = _declare(
         "Picture", choice("auto", "linear", "log"), "The loss panel's axis. auto is log past a factor of 40.",
         "auto", commands=SURFACE)
-    view: str = _declare("Picture", choice("2d", "3d"), "Contours, or a surface in relief.", "2d")
+    view: str = _declare(
+        "Picture", choice("2d", "3d"), "Contours, or a surface in relief.", "2d", commands=IN_RELIEF)
     camera: tuple[float, float] | None = _declare(
-        "Picture", values.CAMERA, "Where a 3-D view is seen from, in degrees. Implies --view 3d.")
+        "Picture", values.CAMERA, "Where a 3-D view is seen from, in degrees. Implies --view 3d.",
+        commands=IN_RELIEF)
     orbit: float = _declare(
         "Picture", number(-3600, 3600),
-        "Degrees that the camera turns during the motion. Implies --view 3d.", 0.0)
+        "Degrees that the camera turns during the motion. Implies --view 3d.", 0.0, commands=IN_RELIEF)
     pace: str = _declare(
         "Picture", choice("auto", "even"),
         "auto gives time to what visibly changes; even gives every step, or row seen, the same time.", "auto",

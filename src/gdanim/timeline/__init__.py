@@ -7,7 +7,7 @@ import numpy as np
 from gdanim.arrays import Array
 from gdanim.moment import Moment
 from gdanim.recording.descent import Recording
-from gdanim.recording.ridge import RidgeRecording
+from gdanim.recording.penalised import Penalised
 from gdanim.recording.swept import Swept
 from gdanim.spec.settings import Spec
 from gdanim.timeline.explaining import explained_seconds, explained_steps
@@ -54,26 +54,26 @@ def descent_timeline(recording: Recording, spec: Spec) -> Timeline:
     return _finished(motion + _moments(times), frames, spec)
 
 
+def _gliding(path: Penalised, moving: int) -> Array:
+    last = len(path.values) - 1
+    pause = OPENING_PAUSE * last if path.values[0] == 0 else 0
+    times = np.maximum(0, np.linspace(-pause, last, moving))
+    # λ = 0 is a case of its own, which may have no unique solution, so nothing glides out of it.
+    return np.where(times < 1, 0, times) if pause else times
+
+
 def swept_timeline(swept: Swept, spec: Spec) -> Timeline:
-    """Every value is held equally long, and none glides into the next: between them there is no run."""
+    """A penalty glides from value to value. A run is held instead: between two there is no other."""
     count, seconds = len(swept.values), spec.seconds
     if spec.duration is None and swept.values.dtype.kind == "i":
         seconds = max(seconds, SHORTEST_VALUE * count)
-    if spec.duration is None:
+    if spec.duration is None and not isinstance(swept, Penalised):
         seconds = min(seconds, LONGEST_STEP * count)
     frames, moving = spec.frames_in(seconds)
-    ticks = (
-        np.arange(moving) * count // moving if moving >= count else np.linspace(0, count - 1, moving).round()
-    )
-    return _finished(_moments(ticks), frames, spec)
-
-
-def ridge_timeline(recording: RidgeRecording, spec: Spec) -> Timeline:
-    last = len(recording.lambdas) - 1
-    pause = OPENING_PAUSE * last if recording.lambdas[0] == 0 else 0
-    frames, moving = spec.frames_in(spec.seconds)
-    times = np.maximum(0, np.linspace(-pause, last, moving))
-    # λ = 0 is a case of its own, with no unique solution, so nothing glides out of it.
-    if pause:
-        times[times < 1] = 0
+    if isinstance(swept, Penalised):
+        times = _gliding(swept, moving)
+    elif moving >= count:
+        times = np.arange(moving) * count // moving
+    else:
+        times = np.linspace(0, count - 1, moving).round()
     return _finished(_moments(times), frames, spec)

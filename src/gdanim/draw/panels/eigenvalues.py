@@ -11,7 +11,7 @@ from gdanim.draw.kit.marks import Dot, Fills
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import Axis, Plot
 from gdanim.moment import Moment
-from gdanim.recording.ridge import RidgeRecording
+from gdanim.recording.penalised import RidgeRecording
 from gdanim.spec.settings import Spec
 
 
@@ -23,9 +23,9 @@ def _bars(bottoms: Array, tops: Array) -> Path:
 
 def draw(page: Page, cell: Box, ridge: RidgeRecording, spec: Spec) -> list[Seek]:
     gammas, theme = ridge.gammas, page.theme
-    lifted = gammas + ridge.lambdas[:2, None]
+    lifted = gammas + ridge.values[:2, None]
     least = lifted[lifted > 0].min()
-    scale = LogScale.over(np.array([0, 10 ** np.floor(np.log10(least)), gammas[0] + ridge.lambdas[-1]]))
+    scale = LogScale.over(np.array([0, 10 ** np.floor(np.log10(least)), gammas[0] + ridge.values[-1]]))
     bounds = np.array([[0.4, scale.zero], [len(gammas) + 0.6, scale.high + 0.04 * (scale.high - scale.zero)]])
     own = theme.tint(theme.muted, 0.7)
     key = [(Dot("s", 12, own), "γ"), (Dot("s", 12, theme.accent), "added by λ")]
@@ -36,7 +36,7 @@ def draw(page: Page, cell: Box, ridge: RidgeRecording, spec: Spec) -> list[Seek]
     added = page.move(Fills(plot.space))
 
     def seek(moment: Moment) -> None:
-        penalties = ridge.lambdas.take([moment.tick, moment.tick + 1], mode="clip")
+        penalties = ridge.values.take([moment.tick, moment.tick + 1], mode="clip")
         before, after = scale.place(gammas + penalties[:, None])
         tops = np.maximum(heights, before + moment.share * (after - before))
         added.regions = [(_bars(heights, tops), theme.accent)]

@@ -12,7 +12,7 @@ from gdanim.draw.kit.terrain import lamp
 from gdanim.draw.panels.landscape.bowl import RADII, Bowl
 from gdanim.draw.panels.landscape.relief import chosen_camera
 from gdanim.moment import Moment
-from gdanim.recording.ridge import RidgeRecording
+from gdanim.recording.penalised import RidgeRecording
 from gdanim.spec.settings import Spec
 
 TITLE = "Loss + λ|w|²"

@@ -2,22 +2,27 @@
 
 import numpy as np
 
-from gdanim.draw.kit.arrange import arrange
-from gdanim.draw.kit.captions import Field, add_header, add_lines, add_readout
-from gdanim.draw.kit.digits import padded, readings, short, signed, vector_readings
+from gdanim.draw.kit.captions import add_lines
+from gdanim.draw.kit.digits import padded, short
 from gdanim.draw.kit.page import Page, Seek
 from gdanim.draw.kit.scene import Scene
-from gdanim.draw.panels import drawer
+from gdanim.draw.panels.sweep.dial import Dial
+from gdanim.draw.scenes.penalised import add_numbers, chosen_panels, fitting_panels, headed_page
+from gdanim.draw.scenes.swept import add_panels, add_stories, fitting_story
 from gdanim.moment import Moment
-from gdanim.phrases import counted
-from gdanim.recording.ridge import RidgeRecording
-from gdanim.spec.panels import panels_of
+from gdanim.recording.penalised import RidgeRecording
 from gdanim.spec.settings import Spec
-from gdanim.timeline import ridge_timeline
+from gdanim.timeline import swept_timeline
 
 
-def _story(ridge: RidgeRecording, time: int) -> str:
-    condition, penalty = ridge.table["condition"][time], ridge.lambdas[time]
+def _story(ridge: RidgeRecording, time: int, shown: list[str]) -> str:
+    if "outcome" in shown and (story := fitting_story(ridge, time)):
+        return story
+    if shown[0] == "constraint":
+        return "A circle has no corners, so nothing holds a weight at zero."
+    if shown[0] == "data":
+        return "As λ grows the weights shrink, and the fit flattens."
+    condition, penalty = ridge.table["condition"][time], ridge.values[time]
     if condition == np.inf:
         return "An eigenvalue is 0, so XᵀX has no inverse: there is no unique solution."
     if condition > 300:
@@ -33,7 +38,7 @@ def _add_formula(page: Page, ridge: RidgeRecording) -> Seek:
     gammas = ridge.gammas
 
     def lines(moment: Moment) -> list[str]:
-        penalty, texts = ridge.lambdas[moment.tick], ["w = (XᵀX + λI)⁻¹Xᵀy = P diag(1/(γ + λ)) PᵀXᵀy"]
+        penalty, texts = ridge.values[moment.tick], ["w = (XᵀX + λI)⁻¹Xᵀy = P diag(1/(γ + λ)) PᵀXᵀy"]
         for name, gamma in (("largest ", gammas[0]), ("smallest", gammas[-1])):
             inverse = short(1 / (gamma + penalty)) if gamma + penalty else "undefined"
             texts.append(f"{name} γ: 1/({short(gamma):>8} + {short(penalty):>8}) = {inverse}")
@@ -42,51 +47,18 @@ def _add_formula(page: Page, ridge: RidgeRecording) -> Seek:
     return add_lines(page, [page.theme.ink] * 3, 50, lines)
 
 
-def _fields(ridge: RidgeRecording) -> list[Field]:
-    table = dict(ridge.table)
-    penalties, conditions = (padded(list(map(short, table.pop(name)))) for name in ("lambda", "condition"))
-    bias = readings(table.pop("b").round(12))
-    weights = vector_readings(list(table.values()))
-    if ridge.table["condition"][0] == np.inf:
-        weights = padded(["not unique", *weights[1:]])
-    return [("λ", penalties), ("condition number", conditions), ("w", weights), ("b", bias)]
-
-
 def build(ridge: RidgeRecording, spec: Spec) -> Scene:
-    dataset = ridge.dataset
-    page = Page(
-        spec.size, spec.theme, spec.font, spec.text_size, [spec.title or "", dataset.name, *dataset.features]
-    )
+    usual = fitting_panels(ridge, "coefficients") if spec.view == "2d" else []
+    panels = chosen_panels("ridge", ridge, spec, usual or ["landscape", "eigenvalues", "coefficients"])
     title = "Ridge: an L2 term makes the regression solvable" if ridge.singular else "Ridge regression"
     title = title if spec.title is None else spec.title
-    details = [dataset.name, counted(len(dataset.y), "row"), counted(len(dataset.features), "feature")]
-    if len(dataset.features) == 2:
-        details.append(signed(f"correlation {np.corrcoef(dataset.x.T)[0, 1]:.6g}"))
-    add_header(page, title, details)
-
-    stories = [_story(ridge, time) for time in range(len(ridge.lambdas))]
+    page, dial, conditions = headed_page(ridge, spec, title), Dial(ridge), ridge.table["condition"]
+    own, shown = ("condition number", padded([*map(short, conditions)])), [panel.name for panel in panels]
     seeks = [
-        add_readout(page, _fields(ridge), lambda moment: moment.tick),
-        add_lines(
-            page,
-            [page.theme.accent],
-            max(map(len, stories)),
-            lambda moment: [stories[moment.tick]],
-            headline=True,
-        ),
+        add_numbers(page, ridge, dial, own, unique=conditions[0] < np.inf),
+        *add_stories(page, [_story(ridge, time, shown) for time in range(len(ridge.values))]),
     ]
     if spec.explain:
         seeks.append(_add_formula(page, ridge))
-
-    panels = panels_of("ridge")
-    names = list(spec.panels or panels)
-    if len(dataset.features) == 1 and "landscape" in names:
-        spec.refuse_if_given(("panels", "view"), "asks for the landscape, which needs two features")
-        names = [name for name in panels if name != "landscape"]
-    for name, cell in zip(names, arrange(page.free, True, len(names) - 1, 1), strict=True):
-        seeks += drawer(panels[name])(page, cell, ridge, spec)
-
-    def describe(moment: Moment) -> str:
-        return f"λ = {ridge.lambdas[moment.tick]:.3g}"
-
-    return Scene(page, title, seeks, ridge_timeline(ridge, spec), spec.fps, describe)
+    seeks += add_panels(page, panels, ridge, spec)
+    return Scene(page, title, seeks, swept_timeline(ridge, spec), spec.fps, dial.describe)

@@ -8,14 +8,14 @@ from gdanim.draw.kit.contours import Contours
 from gdanim.draw.kit.stage import PLINTH
 from gdanim.draw.kit.terrain import Terrain, lit, marched
 from gdanim.moment import Moment
-from gdanim.recording.ridge import RidgeRecording
+from gdanim.recording.penalised import RidgeRecording
 
 RADII: list[float] = ((np.arange(11) + 0.4) / 11).tolist()  # of the contours
 GRID = 56
 HEIGHT, STEEPNESS = 0.85, 1.6
 
 
-def _glide(values: Array, moment: Moment) -> Array:
+def glide(values: Array, moment: Moment) -> Array:
     """Of values with an entry for each λ: the one on the straight way between two neighbours."""
     here, following = values[moment.tick], values[min(moment.tick + 1, len(values) - 1)]
     return np.asarray(here + moment.share * (following - here))
@@ -31,8 +31,8 @@ class Bowl:
 
     def __init__(self, ridge: RidgeRecording, shape: Array) -> None:
         """`shape` is the width and height of the view, in any unit."""
-        self._ridge, self.last = ridge, len(ridge.lambdas) - 1
-        names, eigenvectors = ridge.dataset.features, ridge.directions[[-1, 0]]
+        self._ridge, self.last = ridge, len(ridge.values) - 1
+        names, eigenvectors = ridge.terms, ridge.directions[[-1, 0]]
         self.notes: tuple[str, ...] = ()
         if len(names) == 2:
             basis, unit = np.eye(2), ridge.deviations
@@ -62,31 +62,31 @@ class Bowl:
         self._grid = grid_points(self._xs, self._ys)
 
     def is_flat(self, moment: Moment) -> bool:
-        return bool(self._ridge.singular and _glide(self._ridge.lambdas, moment) == 0)
+        return bool(self._ridge.singular and glide(self._ridge.values, moment) == 0)
 
     def path(self, moment: Moment) -> Array:
         """The solutions so far."""
         passed = self._solutions[: moment.tick + 1]
-        return np.vstack([passed, _glide(self._solutions, moment)]) if moment.share else passed
+        return np.vstack([passed, glide(self._solutions, moment)]) if moment.share else passed
 
     def resamples(self, moment: Moment) -> Array:
-        return _glide(self._resamples, moment)
+        return glide(self._resamples, moment)
 
     def stretch(self, moment: Moment) -> Array:
         """Takes a way from the solution to a vector whose square is the rise in loss."""
-        return np.asarray(self._to_eigenvectors * np.sqrt(self._gammas + _glide(self._ridge.lambdas, moment)))
+        return np.asarray(self._to_eigenvectors * np.sqrt(self._gammas + glide(self._ridge.values, moment)))
 
     def contours(self, moment: Moment, stretch: Array) -> Contours:
         """Of the square root of the rise: a cone, which a coarse grid traces exactly."""
-        u, v = ((self._grid - _glide(self._solutions, moment)) @ stretch).T
+        u, v = ((self._grid - glide(self._solutions, moment)) @ stretch).T
         return Contours(self._xs, self._ys, np.sqrt(u * u + v * v).reshape(GRID, GRID))
 
     def terrain(self, moment: Moment, light: list[float]) -> Terrain:
         """By formula, since a fine grid for every frame would be slow."""
         floor = self.floor
-        centre = floor.locate(_glide(self._solutions, moment))
+        centre = floor.locate(glide(self._solutions, moment))
         # The steeper side keeps its slope. Otherwise a large λ would make a well that hides its own bottom.
-        fitted = self.stretch(moment) / np.sqrt(1 + _glide(self._ridge.lambdas, moment) / self._gammas[1])
+        fitted = self.stretch(moment) / np.sqrt(1 + glide(self._ridge.values, moment) / self._gammas[1])
         stretch = fitted * np.ptp(self.bounds, axis=0)[:, None] / 2
         curvature = stretch @ stretch.T
 

@@ -1,0 +1,68 @@
+"""What the pictures of ridge and lasso share: the heading, the readout and the choice of panels."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gdanim.draw.kit.captions import Field, add_header, add_readout
+from gdanim.draw.kit.digits import padded, readings, short, signed, vector_readings
+from gdanim.draw.kit.page import Page, Seek
+from gdanim.draw.panels.sweep.dial import Dial
+from gdanim.phrases import counted
+from gdanim.recording.penalised import Penalised
+from gdanim.spec.panels import Panel, panels_of
+from gdanim.spec.settings import Spec
+
+
+def headed_page(path: Penalised, spec: Spec, title: str) -> Page:
+    dataset = path.dataset
+    texts = [title, dataset.name, dataset.target, *path.terms]
+    page = Page(spec.size, spec.theme, spec.font, spec.text_size, texts)
+    details = [dataset.name, counted(len(dataset.y), "row")]
+    if len(dataset.test_y):
+        details.append(f"{len(dataset.test_y):,} held out")
+    details.append(counted(len(dataset.features), "feature"))
+    if path.polynomial:
+        details.append(f"{len(path.terms)} terms up to degree {spec.degree}")
+    elif len(dataset.features) == 2:
+        details.append(signed(f"correlation {np.corrcoef(dataset.x.T)[0, 1]:.6g}"))
+    add_header(page, title, details)
+    return page
+
+
+def add_numbers(page: Page, path: Penalised, dial: Dial, own: Field, unique: bool = True) -> Seek:
+    """`unique` is whether the first λ has only one solution."""
+    fields = [(dial.name, padded(dial.readings)), own]
+    if "test_loss" in path.losses or path.polynomial:
+        fields += [
+            (name.replace("_", " "), padded([*map(short, each)])) for name, each in path.losses.items()
+        ]
+    else:
+        weights = vector_readings([path.table[f"w{number + 1}"] for number in range(len(path.terms))])
+        weights = weights if unique else padded(["not unique", *weights[1:]])
+        fields += [("w", weights), ("b", readings(path.table["b"].round(12)))]
+    return add_readout(page, fields, lambda moment: moment.tick)
+
+
+def fitting_panels(path: Penalised, beside_curve: str) -> list[str]:
+    """The panels that tell of under- and overfitting, where that is the lesson."""
+    has_curve = len(path.dataset.features) == 1
+    if "test_loss" in path.losses and len(path.values) > 1:
+        return ["data", "outcome"] if has_curve else ["outcome", "coefficients"]
+    return ["data", beside_curve] if has_curve and path.polynomial else []
+
+
+def chosen_panels(scene: str, path: Penalised, spec: Spec, usual: Sequence[str]) -> list[Panel]:
+    unfit = {}
+    if len(path.terms) == 1:
+        unfit["landscape"] = "the landscape, which needs two features"
+    if len(path.terms) != 2:
+        unfit["constraint"] = "the constraint, which needs exactly two features"
+    for name in spec.panels or usual:
+        if name in unfit:
+            asking = ("panels",) if spec.panels else ()
+            spec.refuse_if_given(
+                (*asking, "view") if name == "landscape" else asking, f"asks for {unfit[name]}"
+            )
+    names = [name for name in spec.panels or () if name not in unfit]
+    return [panels_of(scene)[name] for name in names or usual if name not in unfit]

@@ -1,0 +1,60 @@
+"""Ridge and lasso over a range of λ, as the picture needs them. Weights are those of the scaled terms."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from gdanim.arrays import Array
+from gdanim.dataset import Dataset
+from gdanim.recording.swept import Swept
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Penalised(Swept):
+    norm: ClassVar[int]  # of the weights, in the penalty
+
+    dataset: Dataset
+    terms: tuple[str, ...]  # the features, and with --degree their products
+    scaled: bool
+    table: Mapping[str, Array]  # as in the CSV
+    weights: Array  # values by terms
+    path_lambdas: Array  # the values, among neighbours if there is only one
+    path_weights: Array
+    gram: Array  # XᵀX over the number of rows: the curvature of the loss
+    unpenalised: Array | None  # a least-squares solution, where there are two terms
+
+    @property
+    def polynomial(self) -> bool:
+        return len(self.terms) > len(self.dataset.features)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RidgeRecording(Penalised):
+    norm = 2
+
+    deviations: Array  # by which the landscape's weights are divided
+    gammas: Array  # the eigenvalues of XᵀX, largest first
+    directions: Array  # its eigenvectors, as rows
+    resamples: Array  # resamples by values by terms
+    resampled_rows: int
+    resample_noise: float  # a share of each term's deviation
+
+    @property
+    def singular(self) -> bool:
+        return bool(self.gammas[-1] == 0)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LassoRecording(Penalised):
+    norm = 1
+
+    exits: Array  # for each term, the λ from which its weight stays zero
+
+    @cached_property
+    def survivors(self) -> list[int]:
+        """The terms that have a weight somewhere on the path, the last to lose it first."""
+        order = np.argsort(-self.exits, kind="stable")
+        return [int(term) for term in order[self.path_weights.any(0)[order]]]
