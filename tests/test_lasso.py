@@ -100,10 +100,9 @@ def test_degree_and_holdout(command, features, degree):
 
 
 @pytest.mark.parametrize("command", ["ridge", "lasso"])
-def test_a_second_run_replaces_the_csv(cli, command):
-    for _ in range(2):
-        cli(command, "--holdout", "0.3", "--lambda", "9", "--out", "a.csv")
-    cli(command, "--lambda", "0.5", "--out", "a.csv")
+def test_a_second_run_replaces_the_csv(command):
+    for options in ({"holdout": 0.3}, {"lambda_": 9}, {"lambda_": 0.5}):
+        getattr(gdanim, command)(**options).save("a.csv")
     assert pd.read_csv("a.csv")["lambda"].tolist() == [0.5]
 
 

@@ -57,4 +57,4 @@ class LassoRecording(Penalised):
     def survivors(self) -> list[int]:
         """The terms that have a weight somewhere on the path, the last to lose it first."""
         order = np.argsort(-self.exits, kind="stable")
-        return [int(term) for term in order[self.path_weights.any(0)[order]]]
+        return [int(term) for term in order if self.path_weights[:, term].any()]
