@@ -107,6 +107,7 @@ def test_backtracking_shows_its_trials_on_the_landscape_and_in_the_search_panel(
     panel, fall = frame.panel("^Line search"), -change([taken])[0]
     assert panel.graph_of(lambda shares: change(shares * taken) / fall)
     assert panel.graph_of(lambda shares: -0.1 * shares * taken * (g @ g) / fall).colour == panel.key("Armijo")
+    assert {"1×", "2×"} <= {text for text, _ in frame.painted.texts}
     assert panel.dots_at([(1, -1)]) and panel.dots_at([(2, change([1])[0] / fall)])
 
 
@@ -147,7 +148,17 @@ def test_the_trust_radius_and_a_rejected_proposal():
     (circle,) = lines(panel, "trust radius")
     np.testing.assert_allclose(np.hypot(*(circle - (2, 0)).T), 11, atol=0.01)
     assert panel.dots_at([(-8, 0)], colour=panel.key("rejected"))
-    assert re.search(r"− 0 × .* = \[ *2\.000, +0\.0+\], rejected", panel.frame.words)
+    assert re.search(r"θ \+ p += \[ *2\.000, +0\.0+\]: p is rejected", panel.frame.words)
+    assert "|p|/4 = 2.5, down from 11, as ρ < 0.25" in panel.frame.words
+
+
+def test_trust_adds_its_move_and_says_why_the_radius_changes():
+    # The model of a quadratic is exact, so ρ is 1, and the minimum lies 5 away.
+    scene = scene_of(gdanim.render("trust", surface="x^2 + y^2", start="3,4", lr=2, explain=True))
+    *_, move, radius = [text for text in texts_of(scene, 1) if "←" in text or "next radius" in text]
+    np.testing.assert_allclose(numbers_in(move), [3, 4, -1.2, -1.6, 1.8, 2.4])
+    assert radius.endswith("2 × 2 = 4, as ρ > 0.75 and p reached the edge")
+    assert any(text.endswith("4 again, as p stopped short of the edge") for text in texts_of(scene, 2))
 
 
 def test_bfgs_shows_its_estimate_beside_the_true_curvature():
@@ -171,27 +182,65 @@ def test_the_view_holds_the_whole_of_each_estimate(surface):
         assert (low < ellipse).all() and (ellipse < high).all()
 
 
-def test_nesterov_takes_its_gradient_at_the_look_ahead_point():
-    panel, point, velocity = explained("nesterov", 3, lr=0.1, momentum=0.6, **TILTED), START, 0
-    for _ in range(2):  # as Sutskever writes it
-        velocity = 0.6 * velocity - 0.1 * slope(point + 0.6 * velocity)
-        point = point + velocity
-    ahead = point + 0.6 * velocity
-    assert panel.dots_at([ahead], colour=panel.key("look-ahead"))
-    assert_arrow(panel, "momentum", point, ahead)
-    assert_arrow(panel, "gradient", ahead, ahead - 0.1 * slope(ahead))
-    assert panel.dots_at([point], colour=panel.key("momentum")) and len(panel.arrows) == 2
+def sutskever(steps, rate):
+    """The positions and the look-ahead points, as he writes the method."""
+    points, aheads, velocity = [START], [], 0
+    for _ in range(steps):
+        aheads.append(points[-1] + 0.6 * velocity)
+        velocity = 0.6 * velocity - rate * slope(aheads[-1])
+        points.append(points[-1] + velocity)
+    return np.array(points), np.array(aheads)
 
 
-def test_the_enlarged_step_names_its_marks_beside_them():
-    frame = Frame(gdanim.render("nesterov", surface="ravine", explain=True), 3)
-    panel = frame.panel("^This step")
-    boxes = {text: box for text, box in frame.painted.texts if panel.area.contains(box.x0, box.y0)}
-    assert set(boxes) == {"position", "momentum", "look-ahead", "gradient there", "next momentum"}
+def test_nesterov_is_drawn_as_the_textbook_has_it_and_tabled_as_pytorch_does():
+    clip = gdanim.render("nesterov", explain=True, panels="landscape", lr=0.1, momentum=0.6, **TILTED)
+    frame, (points, aheads) = Frame(clip, 3), sutskever(3, 0.1)
+    panel = frame.panel(TITLE)
+    assert panel.line_through(points) and len(panel.arrows) == 2
+    assert panel.dots_at([aheads[2]], colour=panel.key("look-ahead"))
+    assert_arrow(panel, "momentum", points[2], aheads[2])
+    assert_arrow(panel, "gradient step", aheads[2], points[3])
+    assert np.isclose(numbers_in(frame.words), tilted(points[3]), atol=0.006).any()
+    rule = [text for text, _ in frame.painted.texts if "←" in text]
+    assert [line.split()[0] for line in rule] == ["look-ahead", "g", "v", "θ"]
+    np.testing.assert_allclose(numbers_in(rule[0].split("=")[1]), aheads[2], atol=1e-3)
+    np.testing.assert_allclose(clip.history[["x", "y"]][:3], aheads)
+
+
+def test_nesterovs_positions_are_right_where_steps_are_left_out(monkeypatch):
+    monkeypatch.setattr("gdanim.runs.run.KEPT_STEPS", 10)
+    clip = gdanim.render("nesterov", explain=True, steps=50, lr=0.01, momentum=0.6, **TILTED)
+    points, _ = sutskever(50, 0.01)
+    (line,) = [text for text in texts_of(scene_of(clip), 50) if text.startswith("θ ←")]
+    np.testing.assert_allclose(numbers_in(line)[[0, 1, -2, -1]], points[-2:].ravel(), atol=1e-3)
+
+
+def enlarged_words(frame):
+    area = frame.panel("^This step").area
+    return {text: box for text, box in frame.painted.texts if area.contains(box.x0, box.y0)}
+
+
+@pytest.mark.parametrize("step", [3, 4, 7])
+def test_the_enlarged_step_names_its_marks_beside_them(step):
+    frame = Frame(gdanim.render("nesterov", surface="ravine", explain=True), step)
+    boxes, arrows = enlarged_words(frame), frame.panel("^This step").arrows
+    assert set(boxes) == {"old θ", "momentum", "look-ahead", "gradient", "step", "new θ"}
     assert not any(one.overlaps(other) for one, other in combinations(boxes.values(), 2))
-    for arrow, words in zip(panel.arrows, ["gradient there", "momentum"], strict=True):
-        along, box = np.linspace(*arrow.points, 50), boxes[words]
-        assert 5 < np.hypot(*(along - along.clip(box.min, box.max)).T).min() < 70
+    alongs = np.array([np.linspace(*arrow.points, 50) for arrow in arrows])
+    for own, box in enumerate([boxes["gradient"], boxes["momentum"]]):
+        gaps = np.linalg.norm(alongs - alongs.clip(box.min, box.max), axis=2).min(1)
+        assert gaps.argmin() == own and 5 < gaps[own] < 70
+
+
+def test_a_label_waits_for_its_arrow():
+    clip = gdanim.render("nesterov", surface="ravine", explain=True)
+    assert set(enlarged_words(Frame(clip, Moment(2, 2, 0.02)))) == {"old θ"}
+    assert set(enlarged_words(Frame(clip, Moment(2, 2, 0.3)))) == {"old θ", "momentum", "look-ahead"}
+
+
+def test_the_first_projection_is_named():
+    clip = gdanim.render("gd", surface="(x-2)^2+3(y-1)^2", constraint="ball:1", explain=True)
+    assert ["projection" in enlarged_words(Frame(clip, step)) for step in (2, 3)] == [False, True]
 
 
 def test_fista_looks_ahead_steps_and_shrinks():
@@ -234,7 +283,7 @@ def test_an_own_rule_shows_what_it_adds_to_plain_descent():
 def test_small_steps_are_enlarged():
     frame = Frame(gdanim.render("momentum", lr=0.001, momentum=0.9, explain=True, **TILTED), 2)
     panel, first = frame.panel("^This step"), -0.001 * slope(START)
-    unit = float(re.search(r"([\d.]+) across", frame.words)[1]) / panel.area.width
+    unit = float(re.search(r"this view is ([\d.]+) wide", frame.words)[1]) / panel.area.width
     moves = [np.diff(arrow.points, axis=0)[0] for arrow in panel.arrows]
     legs = -0.001 * slope(START + first), 0.9 * first
     np.testing.assert_allclose(unit * np.array(moves), [sum(legs), *legs], rtol=0.01)
@@ -320,7 +369,10 @@ def numbers_in(text):
         ("adam", {"surface": "beale", "schedule": "cosine", "warmup": 3}, None),
         ("newton", {"surface": "rosenbrock"}, None),
         ("newton", {"surface": "x^4 + y^4", "steps": 14}, None),
-        ("trust", {"surface": "rosenbrock"}, None),
+        ("nesterov", {"surface": "ravine"}, None),
+        ("nesterov", {"surface": "ravine", "clip": 2}, None),
+        ("nesterov", {"surface": "ravine", "schedule": "cosine", "warmup": 3}, None),
+        ("nesterov", {"surface": "bowl", "constraint": "box:-4,-3,2,3"}, lambda p: p.clip((-4, 2), (-3, 3))),
         ("momentum", {"surface": "bowl", "constraint": "box:-4,-3,2,3"}, lambda p: p.clip((-4, 2), (-3, 3))),
         ("fista", {"data": "line", "l1": 0.5, "lr": 0.4}, lambda p: p - (np.clip(p[0], -0.2, 0.2), 0)),
     ],

@@ -54,9 +54,11 @@ class Explanation:
     legs: tuple[Leg, ...] = ()  # head to tail from `before` to `after`; none where the step has no parts
     look_ahead: Vector | None = None  # where the gradient is taken, for a method that looks ahead
     looked_from: Vector | None = None  # the point from which momentum led there
+    looking: str = "θ + momentum"  # the look-ahead's formula
     model: Matrix | None = None  # B of the quadratic model g·p + p·B·p/2, for a move p from `before`
     true_curvature: Matrix | None = None  # where B is only an estimate of it
     radius: float | None = None  # within which the model is trusted
+    resizing: str = ""  # the sum that gives the next radius, and its reason
     rejected: Vector | None = None  # a point that the model proposed, and the loss turned down
     search: Search | None = None
     unclipped: Vector | None = None  # the gradient, if clipping has shortened it
@@ -77,11 +79,6 @@ class Explanation:
         return list(accumulate((leg.move for leg in self.legs), initial=self.before))
 
     @property
-    def is_at_look_ahead(self) -> bool:
-        """Whether the path's own points are the look-ahead points, as Nesterov's are."""
-        return self.look_ahead is self.before
-
-    @property
     def is_about_curvature(self) -> bool:
         """Whether the landscape shows an estimate of curvature. The search is then left to its own panel."""
         return self.true_curvature is not None and len(self.before) <= 2
@@ -98,7 +95,7 @@ class Explanation:
 
     @property
     def unclipped_move(self) -> tuple[Vector, Vector] | None:
-        """The ends of the gradient's part without clipping, for rules in which that part is −rate · g."""
+        """The ends of the gradient step without clipping, for rules in which that step is −rate · g."""
         if self.unclipped is None:
             return None
         legs = self.legs or (Leg(Cause.GRADIENT, -self.rate * self.direction),)

@@ -1,7 +1,7 @@
 """The rules that need only a gradient g. Each gives the direction d of θ ← θ − η·d, as torch.optim does."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from gdanim.explanation import Cause, Explanation, Leg, Vector, Working
 from gdanim.optimisers.method import Hyper, Loss, State, Stepped, Turn
@@ -45,24 +45,6 @@ class GradientRule:
         return Stepped(after, new_state, turn.rate, explanation)
 
 
-class LookingAhead(GradientRule):
-    """As in PyTorch, θ is kept at the look-ahead point: momentum has carried it on before g is taken."""
-
-    def step(self, loss: Loss, theta: Vector, state: State, turn: Turn) -> Stepped:
-        stepped = super().step(loss, theta, state, turn)
-        if stepped.explanation is None:
-            return stepped
-        push = -turn.rate * turn.hyper["momentum"]
-        legs = (
-            Leg(Cause.GRADIENT, -turn.rate * stepped.explanation.gradient),
-            Leg(Cause.MOMENTUM, push * stepped.state["v"]),
-        )
-        explanation = replace(
-            stepped.explanation, legs=legs, look_ahead=theta, looked_from=theta - push * state["v"]
-        )
-        return stepped._replace(explanation=explanation)
-
-
 def rule(update: Update, *memory: str, velocity: str | None = None, **formulas: str) -> GradientRule:
     return GradientRule(update, memory, tuple(formulas.items()), velocity)
 
@@ -85,12 +67,12 @@ MOMENTUM = rule(momentum, "v", velocity="v", v="{momentum:g}·v + g")
 
 
 def nesterov(theta: Vector, g: Vector, state: State, hyper: Hyper, t: int) -> tuple[Vector, State]:
-    """Sutskever et al. 2013."""
+    """Sutskever et al. 2013. As in PyTorch, θ is the look-ahead point."""
     v = hyper["momentum"] * state["v"] + g
     return g + hyper["momentum"] * v, {"v": v}
 
 
-NESTEROV = LookingAhead(nesterov, ("v",), (("v", "{momentum:g}·v + g"), ("d", "g + {momentum:g}·v")), "v")
+NESTEROV = rule(nesterov, "v", v="{momentum:g}·v + g", d="g + {momentum:g}·v")
 
 
 def adagrad(theta: Vector, g: Vector, state: State, hyper: Hyper, t: int) -> tuple[Vector, State]:

@@ -29,6 +29,15 @@ def best_move(g: Vector, curvature: Curvature, radius: float) -> Vector:
     return directions @ move(high)
 
 
+def _resizing(radius: float, new_radius: float, delivered: float) -> str:
+    if new_radius < radius:
+        return f"|p|/4 = {new_radius:.3g}, down from {radius:.3g}, as ρ < {POOR}"
+    if new_radius > radius:
+        return f"2 × {radius:.3g} = {new_radius:.3g}, as ρ > {GOOD} and p reached the edge"
+    reason = "p stopped short of the edge" if delivered > GOOD else f"ρ is between {POOR} and {GOOD}"
+    return f"{radius:.3g} again, as {reason}"
+
+
 class TrustRegion:
     def init(self, theta: Vector) -> State:
         return {}
@@ -69,11 +78,12 @@ class TrustRegion:
             -p,
             symbol="d",
             workings=(
-                Working("d ← −(best move in the radius)", -p),
+                Working("p ← best move in the radius", p),
                 Working("ρ ← real fall / promised fall", delivered),
             ),
             model=curvature.matrix if len(theta) <= MOST_DRAWN else None,
             radius=radius,
+            resizing=_resizing(radius, new_radius, delivered),
             rejected=None if accepted else trial,
         )
         return Stepped(after, state, radius, explanation)

@@ -15,6 +15,7 @@ from gdanim.recording.plane import Plane
 from gdanim.runs.descent import Training
 from gdanim.runs.measures import Measures
 from gdanim.runs.run import Run
+from gdanim.runs.textbook import as_pictured
 from gdanim.spec.settings import Spec
 
 # Rough nanoseconds of scoring. Past the first, only about as many steps are scored as a clip has frames;
@@ -89,7 +90,8 @@ def _settings(run: Run) -> dict[str, Any]:
 def recorded_run(
     run: Run, shown: Array, clock: str, subject: Subject, look: Look, rows: int | None, measures: Measures
 ) -> RecordedRun:
-    training, steps, thetas = run.training, run.steps[shown], run.thetas[shown]
+    pictured = as_pictured(run)
+    training, steps, thetas = run.training, run.steps[shown], pictured.thetas[shown]
     parameters = run.problem.parameters(thetas)
     if run.explanations and len(parameters) == run.problem.size:
         parameters = dict(zip(parameters, thetas.T, strict=True))  # the rule works on the trained numbers
@@ -120,14 +122,14 @@ def recorded_run(
         verdict=run.verdict,
         epochs=epochs,
         rates=rates,
-        curves=measures.curves(run, shown, figures["loss"], rows),
+        curves=measures.curves(pictured, shown, figures["loss"], rows),
         minimum=measures.minimum(run),
         evaluations=evaluations if (evaluations != steps).any() else None,
         stop_reason=run.stop_reason,
         named=run.named,
         found=rare_class_found(run.problem, thetas),
         batches=run.batches,
-        explanations=run.explanations,
+        explanations=pictured.explanations,
         noisy=training is not None and training.batch_size < training.rows,
     )
 

@@ -11,8 +11,13 @@ from gdanim.dataset import Dataset
 from gdanim.phrases import counted, listing, point
 from gdanim.runs.result import Line
 from gdanim.runs.run import Run
+from gdanim.runs.textbook import is_redrawn
 
 DUST = 1e-10  # of a path's reach
+TEXTBOOK_NOTE = (
+    "the picture shows nesterov's positions as the textbook has them; "
+    "the numbers here and in the CSV are its look-ahead points, as in PyTorch"
+)
 
 
 def data_lines(dataset: Dataset) -> list[Line]:
@@ -80,6 +85,8 @@ def run_lines(runs: Sequence[Run]) -> list[Line]:
     names = {run.training.optimiser.name for run in runs if run.training}
     if not runs[0].problem.rows and names & {"sgd", "msgd"}:
         lines.append(("note", "a surface has no rows to sample, so sgd and msgd take the same steps as gd"))
+    if any(map(is_redrawn, runs)):
+        lines.append(("note", TEXTBOOK_NOTE))
     for _, starts in groupby(runs, lambda run: run.label):
         lines += _starts_lines(list(starts))
     return lines

@@ -57,6 +57,13 @@ def _whole_ticks(low: float, high: float, most: int) -> Ticks:
     return linear_ticks(low, high, 6, whole=True)
 
 
+def _multiple_ticks(low: float, high: float, most: int) -> Ticks:
+    """Such as 2×, which cannot be mistaken for a rate."""
+    return [
+        (at, f"{text}×" if at else text) for at, text in linear_ticks(low, high, SEARCH_REACH, whole=True)
+    ]
+
+
 def _beyond_dot(colour: str) -> Dot:
     return Dot("^", 11, colour)
 
@@ -120,6 +127,6 @@ def draw(page: Page, cell: Box, view: View) -> list[Seek]:
         key.append((_steep_dot(theme), "too steep"))
     if not seen.all():
         key.append((_beyond_dot(theme.ink), "off the scale"))
-    x, y = Axis("step size, relative to the step taken"), Axis("relative loss", _whole_ticks)
+    x, y = Axis("multiples of the step taken", _multiple_ticks), Axis("relative loss", _whole_ticks)
     plot = Plot(page, cell, "Line search", bounds, x, y, key=key, grid=True)
     return [_add_search(plot, track) for track in tracks]

@@ -74,29 +74,35 @@ def _sums(track: Track, steps: list[Explanation], most: int) -> list[Equation]:
     befores, afters = [step.before for step in steps], [step.after for step in steps]
     olds, news = _column(befores, most, afters), _column(afters, most, befores)
     rates = [f"{step.rate:.4g}" for step in steps]
-    ways = _column([step.direction for step in steps], most)
+    ways = _column([step.direction if step.radius is None else -step.direction for step in steps], most)
     units = " (standardised)" if track.subject.settings.get("scale") else ""
     term = "({})" if track.thetas.shape[1] == 1 else "{}"  # a lone number may be negative
     sums = []
     for step, old, rate, way, new in zip(steps, olds, rates, ways, news, strict=True):
-        verdict = "" if step.rejected is None else ", rejected"
         rule, numbers = f"θ − η·{step.symbol}", f"{old} − {rate} × {term.format(way.strip())}"
-        sums.append(
-            Equation(f"θ ← {_corrected(step, rule)}{units}", f"{_corrected(step, numbers)} = {new}{verdict}")
-        )
+        if step.radius is not None:
+            rule, numbers = "θ + p", f"{old} + {term.format(way.strip())}"
+        outcome = f"{_corrected(step, numbers)} = {new}" if step.rejected is None else f"{old}: p is rejected"
+        sums.append(Equation(f"θ ← {_corrected(step, rule)}{units}", outcome))
     return sums
 
 
-def _rule_lines(track: Track, most: int) -> list[list[Equation]]:
-    """Each line at every step on show. Step 0 has no numbers yet."""
+def _rule_lines(track: Track, most: int, whole: bool = True) -> list[list[Equation]]:
+    """Each line at every step on show. Step 0 has no numbers yet. Unless `whole`, they end at θ."""
     steps = [track.explanations[number] for number in track.steps[1:]]
     if not steps:
         return [[Equation("no step was taken")]]
-    lines = _gradient_lines(track, steps, most)
+    lines = []
+    if steps[0].look_ahead is not None:
+        points = _column([step.look_ahead for step in steps], most)
+        lines.append([Equation(f"look-ahead ← {steps[0].looking}", point) for point in points])
+    lines += _gradient_lines(track, steps, most)
     for workings in zip(*(step.workings for step in steps), strict=True):
         numbers = _column([working.value for working in workings], most)
         lines.append([Equation(each.formula, text) for each, text in zip(workings, numbers, strict=True)])
     lines.append(_sums(track, steps, most))
+    if steps[0].resizing and whole:
+        lines.append([Equation("next radius", step.resizing) for step in steps])
     return [[Equation(line[0].formula), *line] for line in lines]
 
 
@@ -117,14 +123,15 @@ def add_rule(page: Page, tracks: Sequence[Track]) -> Seek:
     if len(firsts) == 1:
         lines = _rule_lines(firsts[0], most)
         owners, colours = firsts * len(lines), [page.theme.ink] * len(lines)
-        # The gradient comes first and the move last, as with the arrows.
-        spans = [Stage.GRADIENT, *Stage.WORKING.split(len(lines) - 2), Stage.MOVE][-len(lines) :]
-        aligned = lines[:-1]
+        # The lines come in the order of the arrows. Those before the move are lined up.
+        move = len(lines) - 1 - any(step.resizing for step in firsts[0].explanations.values())
+        spans = [Stage.GRADIENT, *Stage.WORKING.split(move - 1)][:move] + [Stage.MOVE] * (len(lines) - move)
+        aligned = lines[:move]
     else:
         lines = aligned = [
             [Equation(f"{track.short_name}: {formula}", numbers) for formula, numbers in last]
             for track in firsts
-            for last in _rule_lines(track, most)[-1:]
+            for last in _rule_lines(track, most, whole=False)[-1:]
         ]
         owners, colours, spans = firsts, [track.colour for track in firsts], [Stage.MOVE] * len(lines)
     indent = max((len(each.formula) for line in aligned for each in line), default=0)

@@ -19,10 +19,9 @@ from gdanim.moment import Moment
 from gdanim.recording.plane import Plane
 
 TANGENT = 0.22  # of the panel, to each side
-ARROWS = {Part.STEP: 6.5, Part.UNCLIPPED: 2.2, Part.DOWNHILL: 2.2, Part.LOOK: 3.5}
+ARROWS = {Part.STEP: 6.5, Part.UNCLIPPED: 2.2, Part.DOWNHILL: 2.2}
 ARROWS |= dict.fromkeys(LEGS.values(), 3.5)
-DASHED = (Part.SEARCH, Part.ESTIMATE, Part.ONWARD)
-THIN = (Part.SEARCH, Part.ONWARD)
+DASHED = (Part.SEARCH, Part.ESTIMATE)
 WASH = 0.16  # the opacity of the colour inside a closed shape
 MOST_SURVEYED = 100  # steps, to learn which parts a run has
 
@@ -35,9 +34,6 @@ def colour_of(theme: Theme, part: Part, own: str, among_others: bool = False) ->
     colours = {
         Part.STEP: own,
         Part.MOMENTUM: orange,
-        Part.POSITION: orange,
-        Part.LOOK: orange,
-        Part.ONWARD: orange,
         Part.TRUE_CURVATURE: orange,
         Part.RULE: green,
         Part.RADIUS: blue,
@@ -56,7 +52,6 @@ def _dot(theme: Theme, part: Part, colour: str) -> Dot | None:
     return {
         Part.REJECTED: rejected_dot(theme),
         Part.LEVEL: Dot("D", 20, None, colour, 2.5),
-        Part.POSITION: Dot("o", 11, colour),
         Part.LOOK_AHEAD: Dot("o", 24, None, colour, 3.5),
     }.get(part)
 
@@ -74,12 +69,13 @@ def working_key(theme: Theme, tracks: Sequence[Track], plane: Plane) -> Key:
     found = {part for track in firsts for part in _parts(track, plane)}
     if len(firsts) > 1:
         found.discard(Part.STEP)  # the legend gives the runs' colours
-    found.discard(Part.POSITION)  # it is the tail of momentum's arrow
     if Part.GRADIENT in found:
         found.discard(Part.TANGENT)  # they share a colour
-    order = [Part.DOWNHILL, Part.TANGENT, Part.MODEL, Part.LEVEL, Part.LOOK, Part.LOOK_AHEAD]
-    order += [part for part in Part if part not in (*order, Part.ONWARD, Part.STEP)]
-    order += [Part.ONWARD, Part.STEP]
+    order = [Part.DOWNHILL, Part.TANGENT, Part.MODEL, Part.LEVEL]
+    if Part.LOOK_AHEAD in found:
+        order += [Part.MOMENTUM, Part.LOOK_AHEAD]
+    order += [part for part in Part if part not in (*order, Part.STEP)]
+    order += [Part.STEP]
     words = {part: part.value for part in Part}
     words[Part.LEVEL] = level_words(step for track in firsts for step in track.explanations.values())
     key = []
@@ -97,7 +93,7 @@ def _mark(plot: Plot, part: Part, colour: str) -> Arrow | Dots | Stroke:
         return Dots(plot.space, dot)
     if part in ARROWS:
         return Arrow(plot.space, colour, ARROWS[part], 44 if part is Part.DOWNHILL else None)
-    return Stroke(plot.space, colour, 2.2 if part in THIN else 3, dash=5 if part in DASHED else 0)
+    return Stroke(plot.space, colour, 2.2 if part is Part.SEARCH else 3, dash=5 if part in DASHED else 0)
 
 
 def _grown(plot: Plot, shape: Shape, points: Array, phase: float) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 
 from gdanim.arrays import Array
 from gdanim.draw.kit.digits import short
-from gdanim.draw.kit.marks import NOWHERE, Dots, Fills, Stroke
+from gdanim.draw.kit.marks import NOWHERE, Dot, Dots, Fills, Stroke
 from gdanim.draw.kit.page import SMALL, Box, Page, Seek
 from gdanim.draw.kit.plot import BARE, Plot
 from gdanim.draw.panels.landscape.arrows import add_working, step_on_show
@@ -73,33 +73,39 @@ def draw(page: Page, cell: Box, view: View) -> list[Seek]:
         return [shape._replace(points=(shape.points - centre) / size) for shape in found]
 
     def scenery(step: Explanation) -> list[Array]:
-        """The path so far, and the edge of any set."""
+        """The path to the end of this step, and the edge of any set."""
         centre, size = window(step)
         index = indices[step]
-        recent = track.thetas[index - 1 if step.is_at_look_ahead else max(0, index - RECENT) : index]
+        recent = track.thetas[max(0, index - RECENT) : index + 1]
         bounds = centre + np.outer([-0.5, 0.5], size)
         edges = [outline_in(constraint, bounds) for constraint in plane.constraints]
         return [(line - centre) / size for line in (recent, *edges)]
 
+    def ends(step: Explanation) -> Array:
+        centre, size = window(step)
+        return np.asarray((np.array([step.before, step.after]) - centre) / size)
+
     indices = {track.explanations.get(number): index for index, number in enumerate(track.steps.tolist())}
     working = add_working(plot, track, view, shapes)
+    start = page.move(Dots(plot.space, Dot("o", 11, track.colour)))
     head = page.move(Dots(plot.space, track.head(theme)))
 
     def seek(moment: Moment) -> None:
         step, _ = step_on_show(track, moment)
         width.text, inside.regions = "", ()
-        edge.points = zeros.points = path.points = head.points = NOWHERE
+        edge.points = zeros.points = path.points = start.points = head.points = NOWHERE
         if step is None:
             return
         centre, size = window(step)
-        width.text = f"{short(size[0])} across"
-        path.points, *edges = scenery(step)
+        width.text = f"this view is {short(size[0])} wide"
+        recent, *edges = scenery(step)
         head.points = (track.glide(track.thetas, moment)[None] - centre) / size
+        path.points, start.points = np.vstack([recent[:-1], head.points]), recent[-2:-1]
         bounds = centre + np.outer([-0.5, 0.5], size)
         zeros.points = (zero_lines(bounds, weights) - centre) / size
         for outline in edges:
             edge.points, inside.regions = outline, shade_inside(plot, outline)
 
     if any(step.has_detour for step in track.explanations.values()):
-        return [seek, working, add_labels(plot, track, shapes, scenery)]
+        return [seek, working, add_labels(plot, track, shapes, scenery, ends)]
     return [seek, working]

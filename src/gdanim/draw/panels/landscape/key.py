@@ -11,12 +11,7 @@ from gdanim.draw.panels.landscape.working import Part
 from gdanim.draw.panels.tracks import View
 
 MOST_ENTRIES = 4  # past these, the words of a key are cut short
-BRIEFLY = {
-    "minimum in the set": "minimum",
-    Part.MODEL.value: "model",
-    Part.GRADIENT.value: "gradient",
-    Part.MOMENTUM.value: "momentum",
-}
+BRIEFLY = {"minimum in the set": "minimum", Part.MODEL.value: "model"}
 
 
 def minimum_dot(theme: Theme) -> Dot:

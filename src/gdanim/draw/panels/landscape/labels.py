@@ -2,53 +2,67 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from textwrap import wrap
+from typing import NamedTuple
 
 import numpy as np
 
 from gdanim.arrays import Array, between
+from gdanim.draw.kit.marks import NOWHERE
 from gdanim.draw.kit.page import BODY, Seek
 from gdanim.draw.kit.plot import Plot
 from gdanim.draw.panels.landscape.arrows import colour_of, step_on_show
 from gdanim.draw.panels.landscape.working import CIRCLE, Part, Shape
 from gdanim.draw.panels.tracks import Track
 from gdanim.explanation import Explanation
-from gdanim.moment import Moment
+from gdanim.moment import Moment, Span, Stage
 
-WORDS = {
-    Part.LOOK_AHEAD: "look-ahead",
-    Part.POSITION: "position",
-    Part.LOOK: "momentum",
-    Part.GRADIENT: "gradient step",
-    Part.MOMENTUM: "momentum",
-    Part.PROJECTION: "projection",
-    Part.THRESHOLD: "threshold",
-    Part.ONWARD: "next momentum",
-}
+NAMED = (Part.PROJECTION, Part.THRESHOLD, Part.MOMENTUM, Part.GRADIENT, Part.LOOK_AHEAD)
+OLD, NEW = "old θ", "new θ"
 SIDES = CIRCLE[:-1:6] / np.abs(CIRCLE[:-1:6]).max(1, keepdims=True)  # round a square
-GAPS = (18, 28, 40)  # points from a mark to its label
+GAPS = (14, 20, 28, 40)  # points from a mark to its label
 CLEAR = 11  # points between a label and any mark
-SHORTEST = 30  # points, of an arrow that gets a label
+SHORTEST = 3  # points, of an arrow that gets a label
+WIDEST = 10  # letters in a line of a label
+LEADING = 1.15 * BODY
+GROWN = 0.9  # of an arrow, when its label comes
 
 
-def _anchors(plot: Plot, points: Array) -> Array:
-    """The places on the page to which a shape's label may be tied. A stub of an arrow has none."""
-    if len(points) == 2:
-        tail, tip = plot.on_page(points)
-        is_long = np.hypot(*(tip - tail)) >= SHORTEST
-        return np.asarray(tail + np.outer([0.5, 0.35, 0.65] if is_long else [], tip - tail))
-    return plot.on_page(points)
+class Label(NamedTuple):
+    words: str
+    mark: Array  # on the page: a point, or the ends of an arrow
+    span: Span
+
+    def is_due(self, phase: float) -> bool:
+        return self.span.done(phase) > (GROWN if len(self.mark) == 2 or self.words == NEW else 0)
 
 
-def _free_place(plot: Plot, anchors: Array, half: Array, taken: Array) -> Array | None:
-    """The centre of a label of this half-size: close to an anchor, and on its emptiest side."""
+def _anchors(mark: Array) -> Array:
+    """The places to which a label may be tied."""
+    if len(mark) == 1:
+        return mark
+    return np.asarray(mark[0] + np.outer([0.5, 0.35, 0.65, 0.2, 0.8], mark[1] - mark[0]))
+
+
+def _distances(places: Array, half: Array, points: Array) -> Array:
+    """From a label of this half-size at each place, to the nearest of the points."""
+    outside = np.maximum(np.abs(places[:, None] - points) - half, 0)
+    return np.asarray(np.linalg.norm(outside, axis=2).min(1, initial=np.inf))
+
+
+def _free_place(plot: Plot, mark: Array, half: Array, taken: Array, rivals: Array) -> Array | None:
+    """The centre of a label: on its mark's emptiest side, and nearer to it than to any of its rivals."""
     low = np.array(plot.box[:2])
     taken = taken[((taken > low) & (taken < low + plot.box[2:])).all(1)]
     for gap in GAPS:
-        places = (anchors[:, None] + SIDES * (half + gap)).reshape(-1, 2)
+        places = (_anchors(mark)[:, None] + SIDES * (half + gap)).reshape(-1, 2)
         places = places.clip(low + half + 4, low + plot.box[2:] - half - 4)
-        clearance = (np.abs(places[:, None] - taken) - half).max(2).min(1, initial=np.inf)
-        if clearance.max(initial=0) >= CLEAR:
-            return np.asarray(places[clearance.argmax()])
+        clearance = _distances(places, half, taken)
+        lead = np.minimum(_distances(places, half, rivals) - _distances(places, half, _traced(mark)), gap)
+        fit = (clearance >= (CLEAR if len(mark) == 2 else CLEAR + 3)) & (lead > -1)
+        if fit.any():
+            off_centre = np.hypot(*(places - mark.mean(0)).T)
+            return np.asarray(places[fit][(clearance + lead - 0.15 * off_centre)[fit].argmax()])
     return None
 
 
@@ -56,7 +70,7 @@ def _traced(points: Array) -> Array:
     """Points all along a line."""
     if len(points) < 2:
         return points
-    along = np.linspace(points[:-1], points[1:], max(2, 400 // len(points))).reshape(-1, 2)
+    along = np.linspace(points[:-1], points[1:], max(2, 200 // len(points))).reshape(-1, 2)
     return np.asarray(along[np.isfinite(along).all(1)])
 
 
@@ -65,32 +79,45 @@ def add_labels(
     track: Track,
     shapes: Callable[[Explanation], list[Shape]],
     scenery: Callable[[Explanation], Sequence[Array]],
+    ends: Callable[[Explanation], Array],
 ) -> Seek:
     """`scenery` gives the other lines to keep off. A label for which there is no room is left to the key."""
-    page = plot.page
-    texts = {part: page.live_text(0, 0, BODY, colour_of(plot.theme, part, track.colour)) for part in WORDS}
+    colours = {part.value: colour_of(plot.theme, part, track.colour) for part in NAMED}
+    colours |= dict.fromkeys((OLD, NEW), track.colour)
+    rows = {words: wrap(words, WIDEST) if " " in words else [words] for words in colours}
+    texts = {row: plot.page.live_text(0, 0, BODY, colours[words]) for words in rows for row in rows[words]}
+
+    def wanted(step: Explanation) -> list[Label]:
+        named = [shape for part in NAMED for shape in shapes(step) if shape.part is part]
+        labels = [Label(shape.part.value, plot.on_page(shape.points), shape.span) for shape in named]
+        old, new = plot.on_page(ends(step))
+        labels += [Label(NEW, new[None], Stage.MOVE), Label(OLD, old[None], Stage.GRADIENT)]
+        return [each for each in labels if len(each.mark) == 1 or np.ptp(each.mark, axis=0).max() >= SHORTEST]
 
     @lru_cache(1)
-    def planned(step: Explanation) -> list[tuple[Shape, str, Array]]:
+    def planned(step: Explanation) -> list[tuple[Label, Array]]:
         lines = [*(shape.points for shape in shapes(step)), *scenery(step)]
-        taken, plan = np.vstack([_traced(plot.on_page(line)) for line in lines]), []
-        for shape in [shape for part in WORDS for shape in shapes(step) if shape.part is part]:
-            words = WORDS[shape.part]
-            if shape.part is Part.GRADIENT and step.look_ahead is not None:
-                words = "gradient there"
-            half = texts[shape.part].advance * np.array([len(words) / 2, 0.8])
-            centre = _free_place(plot, _anchors(plot, shape.points), half, taken)
+        taken, labels, plan = np.vstack([_traced(plot.on_page(line)) for line in lines]), wanted(step), []
+        for label in labels:
+            alike = [each.mark for each in labels if each is not label and len(each.mark) == len(label.mark)]
+            own = rows[label.words]
+            half = texts[own[0]].advance * np.array([max(map(len, own)) / 2, 0.8])
+            half[1] += (len(own) - 1) * LEADING / 2
+            centre = _free_place(plot, label.mark, half, taken, np.vstack([NOWHERE, *map(_traced, alike)]))
             if centre is not None:
-                plan.append((shape, words, centre + half * (-1, 0.7)))
-                taken = np.vstack([taken, between(centre + np.outer([-1, 1], half * (1, 0)), 12)])
+                plan.append((label, centre))
+                for edge in (-1, 1):
+                    taken = np.vstack([taken, between(centre + half * [(-1, edge), (1, edge)], 12)])
         return plan
 
     def seek(moment: Moment) -> None:
         for text in texts.values():
             text.text = ""
         step, phase = step_on_show(track, moment)
-        for shape, words, (x, y) in planned(step) if step else ():
-            if phase > shape.span.start:
-                texts[shape.part].text, texts[shape.part].baseline = words, (x, y)
+        for label, (x, y) in planned(step) if step else ():
+            own = rows[label.words] if label.is_due(phase) else []
+            for index, row in enumerate(own):
+                text, drop = texts[row], (index - (len(own) - 1) / 2) * LEADING
+                text.text, text.baseline = row, (x - text.advance * len(row) / 2, y + drop + 0.28 * BODY)
 
     return seek

@@ -27,17 +27,14 @@ class Part(Enum):
     SEARCH = "search line"
     TANGENT = "tangent"
     UNCLIPPED = "unclipped"
-    ONWARD = "next momentum"
     STEP = "step"
     DOWNHILL = "downhill"
-    GRADIENT = "gradient's part"
-    MOMENTUM = "momentum's part"
-    LOOK = "momentum"
+    GRADIENT = "gradient step"
+    MOMENTUM = "momentum"
     RULE = "the rule's part"
     PROJECTION = "projection"
     THRESHOLD = "soft threshold"
     LEVEL = "model's minimum"  # or its saddle or maximum: see level_words
-    POSITION = "position"  # from which momentum looks ahead, where that is not on the path
     LOOK_AHEAD = "look-ahead"
     REJECTED = "rejected"
 
@@ -139,19 +136,21 @@ def _curve_model(step: Explanation, model: Array, plane: Plane) -> Iterator[Shap
         yield Shape(Part.LEVEL, parabola(model, centre), Stage.WORKING)
 
 
+def _gradient_span(step: Explanation) -> Span:
+    """A method that looks ahead takes its gradient only once momentum has led there."""
+    return Stage.GRADIENT if step.look_ahead is None else Stage.WORKING.split(len(step.legs) - 1)[0]
+
+
 def _moves(step: Explanation) -> Iterator[Shape]:
     """The straight shapes, between parameter vectors."""
     if not step.has_detour:  # an arrow for the sum of the legs would hide it
         yield Shape(Part.STEP, np.array([step.before, step.after]), Stage.MOVE)
     corners, parts = step.corners, [LEGS[leg.cause] for leg in step.legs]
     spans = [Stage.GRADIENT, *Stage.WORKING.split(len(step.legs) - 1)]
-    if step.is_at_look_ahead:
-        yield Shape(Part.LOOK, np.array([step.looked_from, step.before]), Stage.GRADIENT)
-        parts[1], spans = Part.ONWARD, Stage.WORKING.split(len(step.legs))
     for index, part in enumerate(parts):
         yield Shape(part, np.array(corners[index : index + 2]), spans[index])
     if step.unclipped_move is not None:
-        yield Shape(Part.UNCLIPPED, np.array(step.unclipped_move), Stage.GRADIENT)
+        yield Shape(Part.UNCLIPPED, np.array(step.unclipped_move), _gradient_span(step))
     if step.search and not step.is_about_curvature:
         longest = max(size for size, _ in step.search.trials)
         ends = step.before - np.outer([0, 1.15 * longest], step.direction)
@@ -165,11 +164,8 @@ def _spots(step: Explanation) -> Iterator[Shape]:
             yield Shape(Part.REJECTED, trial[None], span)
     if step.rejected is not None:
         yield Shape(Part.REJECTED, step.rejected[None], Stage.WORKING.split(2)[1])
-    if step.looked_from is not None and step.is_at_look_ahead and (step.looked_from != step.before).any():
-        yield Shape(Part.POSITION, step.looked_from[None], Stage.GRADIENT)
     if step.look_ahead is not None:
-        span = Stage.GRADIENT if step.is_at_look_ahead else Stage.WORKING
-        yield Shape(Part.LOOK_AHEAD, step.look_ahead[None], span)
+        yield Shape(Part.LOOK_AHEAD, step.look_ahead[None], Stage.WORKING)
 
 
 def _on_plane(step: Explanation, plane: Plane, reach: float) -> Iterator[Shape]:
@@ -205,7 +201,7 @@ def _on_curve(step: Explanation, plane: Plane) -> Iterator[Shape]:
     at = step.before if step.look_ahead is None else step.look_ahead
     touching = np.append(at, plane.loss_at(at[None]))
     slope = step.gradient if step.unclipped is None else step.unclipped
-    yield Shape(Part.TANGENT, np.array([touching, touching + np.append(1, slope)]), Stage.GRADIENT)
+    yield Shape(Part.TANGENT, np.array([touching, touching + np.append(1, slope)]), _gradient_span(step))
     if step.model is not None:
         yield from _curve_model(step, step.model, plane)
     if step.radius is not None:
