@@ -44,6 +44,14 @@ def lines(panel, name):
     return [each.points for each in panel.lines if each.colour == panel.key(name)]
 
 
+def search_panel(frame):
+    """Its ticks must read 1×, 2× and so on. They are then taken as numbers."""
+    texts = frame.painted.texts
+    assert {"1×", "2×"} <= {text for text, _ in texts}
+    texts[:] = [(text.removesuffix("×"), box) for text, box in texts]
+    return frame.panel("^Line search")
+
+
 def form(matrix, moves):
     return ((moves @ matrix) * moves).sum(1)
 
@@ -104,10 +112,9 @@ def test_backtracking_shows_its_trials_on_the_landscape_and_in_the_search_panel(
     panel = frame.panel(TITLE)
     assert panel.dots_at([START - g], colour=panel.key("rejected"))
     assert panel.line_through([START, START - 1.15 * g]).colour == panel.key("search line")
-    panel, fall = frame.panel("^Line search"), -change([taken])[0]
+    panel, fall = search_panel(frame), -change([taken])[0]
     assert panel.graph_of(lambda shares: change(shares * taken) / fall)
     assert panel.graph_of(lambda shares: -0.1 * shares * taken * (g @ g) / fall).colour == panel.key("Armijo")
-    assert {"1×", "2×"} <= {text for text, _ in frame.painted.texts}
     assert panel.dots_at([(1, -1)]) and panel.dots_at([(2, change([1])[0] / fall)])
 
 
@@ -116,7 +123,7 @@ def test_a_trial_below_armijos_bound_is_said_to_be_too_steep():
     clip = gdanim.render("bfgs", surface="x^2 + y^2", start="50,0", explain=True, steps=1)
     frame, moves = Frame(clip, 1), np.array([1, 3])
     falls = (50**2 - (50 - moves) ** 2) / (50**2 - 41**2)
-    assert frame.panel("^Line search").dots_at(np.c_[moves / 9, -falls])
+    assert search_panel(frame).dots_at(np.c_[moves / 9, -falls])
     assert "too steep" in frame.words and "too high" not in frame.words
 
 

@@ -14,11 +14,12 @@ from gdanim.draw.panels.landscape.labels import add_labels
 from gdanim.draw.panels.landscape.limits import shade_inside, zero_axes, zero_lines, zero_stroke
 from gdanim.draw.panels.landscape.working import Part, Shape, shapes_of
 from gdanim.draw.panels.tracks import View
-from gdanim.explanation import Explanation
+from gdanim.explanation import Cause, Explanation
 from gdanim.moment import Moment
 from gdanim.recording.plane import Plane, outline_in
 
 FILLED = 0.72  # of the panel
+LABEL_ROOM = 0.45  # of the step's width, kept clear beside a projection
 TINY = 0.06  # of the landscape's longer side
 RECENT = 12  # steps of the path
 MOST_GROWTH = 3  # of the view, for the sake of the model's ellipse
@@ -38,6 +39,9 @@ def is_needed(view: View) -> bool:
 def _held(step: Explanation, plane: Plane) -> Array:
     """The step's landmarks, and the whole of its model unless that would dwarf them."""
     points = np.array(step.landmarks)
+    if any(leg.cause is Cause.PROJECTION and leg.move.any() for leg in step.legs):
+        outside = step.corners[-2]
+        points = np.vstack([points, outside + (outside - step.before) * (LABEL_ROOM, 0)])
     models = [shape.points for shape in shapes_of(step, plane) if shape.part is Part.MODEL]
     whole = np.vstack([points, *(model[np.isfinite(model).all(1)] for model in models)])
     return whole if np.ptp(whole, axis=0).max() <= MOST_GROWTH * np.ptp(points, axis=0).max() else points

@@ -17,7 +17,7 @@ from gdanim.draw.panels.tracks import Track
 from gdanim.explanation import Explanation
 from gdanim.moment import Moment, Span, Stage
 
-NAMED = (Part.PROJECTION, Part.THRESHOLD, Part.MOMENTUM, Part.GRADIENT, Part.LOOK_AHEAD)
+NAMED = (Part.LOOK_AHEAD, Part.PROJECTION, Part.THRESHOLD, Part.GRADIENT, Part.MOMENTUM)
 OLD, NEW = "old θ", "new θ"
 SIDES = CIRCLE[:-1:6] / np.abs(CIRCLE[:-1:6]).max(1, keepdims=True)  # round a square
 GAPS = (14, 20, 28, 40)  # points from a mark to its label
