@@ -19,7 +19,7 @@ from gdanim.moment import Moment
 from gdanim.recording.plane import Plane, outline_in
 
 FILLED = 0.72  # of the panel
-LABEL_ROOM = 0.45  # of the step's width, kept clear beside a projection
+LABEL_ROOM = 0.45  # of the step's width, kept clear for the name of its last arrow
 TINY = 0.06  # of the landscape's longer side
 RECENT = 12  # steps of the path
 MOST_GROWTH = 3  # of the view, for the sake of the model's ellipse
@@ -42,6 +42,8 @@ def _held(step: Explanation, plane: Plane) -> Array:
     if any(leg.cause is Cause.PROJECTION and leg.move.any() for leg in step.legs):
         outside = step.corners[-2]
         points = np.vstack([points, outside + (outside - step.before) * (LABEL_ROOM, 0)])
+    elif step.look_ahead is not None:
+        points = np.vstack([points, step.after + (step.after - step.before) * (LABEL_ROOM, 0)])
     models = [shape.points for shape in shapes_of(step, plane) if shape.part is Part.MODEL]
     whole = np.vstack([points, *(model[np.isfinite(model).all(1)] for model in models)])
     return whole if np.ptp(whole, axis=0).max() <= MOST_GROWTH * np.ptp(points, axis=0).max() else points

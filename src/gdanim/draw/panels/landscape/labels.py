@@ -17,10 +17,10 @@ from gdanim.draw.panels.tracks import Track
 from gdanim.explanation import Explanation
 from gdanim.moment import Moment, Span, Stage
 
-NAMED = (Part.LOOK_AHEAD, Part.PROJECTION, Part.THRESHOLD, Part.GRADIENT, Part.MOMENTUM)
+NAMED = (Part.PROJECTION, Part.THRESHOLD, Part.GRADIENT, Part.MOMENTUM, Part.LOOK_AHEAD)
 OLD, NEW = "old θ", "new θ"
 SIDES = CIRCLE[:-1:6] / np.abs(CIRCLE[:-1:6]).max(1, keepdims=True)  # round a square
-GAPS = (14, 20, 28, 40)  # points from a mark to its label
+GAPS = (14, 20, 28, 40, 52)  # points from a mark to its label
 CLEAR = 11  # points between a label and any mark
 SHORTEST = 3  # points, of an arrow that gets a label
 WIDEST = 10  # letters in a line of a label
@@ -98,12 +98,17 @@ def add_labels(
     def planned(step: Explanation) -> list[tuple[Label, Array]]:
         lines = [*(shape.points for shape in shapes(step)), *scenery(step)]
         taken, labels, plan = np.vstack([_traced(plot.on_page(line)) for line in lines]), wanted(step), []
+        path = _traced(plot.on_page(ends(step)))
         for label in labels:
             alike = [each.mark for each in labels if each is not label and len(each.mark) == len(label.mark)]
             own = rows[label.words]
             half = texts[own[0]].advance * np.array([max(map(len, own)) / 2, 0.8])
             half[1] += (len(own) - 1) * LEADING / 2
-            centre = _free_place(plot, label.mark, half, taken, np.vstack([NOWHERE, *map(_traced, alike)]))
+            rivals, centre = np.vstack([NOWHERE, *map(_traced, alike)]), None
+            if len(label.mark) == 2:  # from across the path, it would seem to name the path
+                centre = _free_place(plot, label.mark, half, taken, np.vstack([rivals, path]))
+            if centre is None:
+                centre = _free_place(plot, label.mark, half, taken, rivals)
             if centre is not None:
                 plan.append((label, centre))
                 for edge in (-1, 1):
