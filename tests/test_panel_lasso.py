@@ -75,7 +75,9 @@ def test_the_stairs_count_the_weights_and_name_each_where_it_leaves(path):
     boxes, exits = dict(frame.painted.texts), [np.flatnonzero(column)[-1] + 1 for column in path.T]
     for name, step in zip(NAMES, exits, strict=True):
         ((across, up),) = panel.to_pixels([(LAMBDAS[step], counts[step] + 0.5)])
-        assert 0 < boxes[name].x0 - across < 20 and abs(boxes[name].y0 - up) < 15
+        assert (
+            0 < max(boxes[name].x0 - across, across - boxes[name].x1) < 20 and abs(boxes[name].y0 - up) < 15
+        )
     _, latest = max((step, name) for step, name in zip(exits, NAMES, strict=True) if step <= 170)
     assert f"The latest to hit zero: {latest}." in frame.words
 

@@ -98,7 +98,7 @@ def collinear(random: RandomState, spec: Spec) -> list[Column]:
 
 def pair(random: RandomState, spec: Spec) -> list[Column]:
     x = _correlated(random, 0.4)
-    return _regression(x, x @ [2, 0.7] + 0.5 * random.randn(50))
+    return _regression(x, x @ [2, 0.55] + 0.5 * random.randn(50))
 
 
 def wide(random: RandomState, spec: Spec) -> list[Column]:

@@ -76,7 +76,9 @@ def follow(gram: Array, pull: Array, noise: Array, rank: int, lowest: float) -> 
             return Knots(np.array(lambdas[::-1]), np.array(weights[::-1]))
         if active.signs[term]:
             active.remove(term)
-            weights[-1][term], barred[:] = 0, False
+            barred[:] = False
+            # Worked out again without the term, the knot has an exact zero and less rounding error.
+            weights[-1] = active.solve(pull - penalty * active.signs) + 0.0
         else:
             barred[term] = not active.add(term, np.sign(rest[term]))
     raise UsageError("The terms are too alike to follow so far. Start --lambda higher, or lower --degree.")

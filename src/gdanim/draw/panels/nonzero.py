@@ -1,9 +1,12 @@
 """Lasso: how many weights remain against λ, with each term named at the step where it leaves."""
 
+from collections.abc import Sequence
 from functools import partial
+from itertools import product
 
 import numpy as np
 
+from gdanim.arrays import Array
 from gdanim.draw.kit.digits import LogScale, linear_ticks
 from gdanim.draw.kit.marks import Dot, Dots, Stroke
 from gdanim.draw.kit.page import SMALL, Box, Page, Seek
@@ -15,41 +18,51 @@ from gdanim.recording.penalised import LassoRecording
 from gdanim.spec.settings import Spec
 
 GAP = 12  # between a step and its name
-MOST_TRIED = 40
+MOST_NAMES = 40  # past that the steps are too low to tell apart, and only the last few are named
+
+
+def _add_names(plot: Plot, stairs: Array, names: Sequence[str], points: Array) -> None:
+    """Each goes to the right of its point, or else to the left, if the stairs and other names leave room."""
+    page, corners = plot.page, plot.on_page(stairs)
+    ends = np.stack([corners[:-1], corners[1:]])
+    taken = np.hstack([ends.min(0), ends.max(0)])  # left, top, right, bottom
+    for name, (x, y) in zip(names, plot.on_page(points), strict=True):
+        width = page.measure(name, SMALL)
+        for left, baseline in product((x + GAP, x - GAP - width), (y + 6, y - 2)):
+            box = np.array([left, baseline - SMALL + 2, left + width, baseline + 4])
+            inside = box[0] >= plot.box.left and box[2] <= plot.box.right + 8 and box[1] >= plot.box.top - 6
+            if inside and not ((box[:2] < taken[:, 2:] + 2) & (box[2:] > taken[:, :2] - 2)).all(1).any():
+                page.write(left, baseline, name, SMALL)
+                taken = np.vstack([taken, box])
+                break
 
 
 def draw(page: Page, cell: Box, lasso: LassoRecording, spec: Spec) -> list[Seek]:
-    theme, lambdas = page.theme, lasso.path_lambdas
-    scale, counts = LogScale.over(lambdas), np.count_nonzero(lasso.path_weights, axis=1)
-    places, terms = scale.place(lambdas), lasso.survivors[:MOST_TRIED]
-    names = [page.shorten(lasso.terms[term], SMALL, 0.25 * cell.width) for term in terms]
-    # The axis runs on past the last λ, to hold the names of the last to leave.
-    margin = max((page.measure(name, SMALL) for name in names[:3]), default=0) + GAP + 4
+    theme, weights = page.theme, lasso.path_weights
+    scale, counts = LogScale.over(lasso.path_lambdas), np.count_nonzero(weights, axis=1)
+    places, ranked = scale.place(lasso.path_lambdas), lasso.survivors
+    leaving = [term for term in ranked if weights[-1, term] == 0][
+        : MOST_NAMES if counts.max() <= MOST_NAMES else MOST_NAMED
+    ]
+    names = [page.shorten(lasso.terms[term], SMALL, 0.3 * cell.width) for term in leaving]
+    # The axis runs on past the last λ, to hold the name of the last to leave.
+    margin = max((page.measure(name, SMALL) for name in names[:1]), default=0) + GAP + 4
     right = scale.high + (scale.high - scale.zero) * margin / max(30, cell.width - 70 - margin)
-    bounds = np.array([[scale.zero, -0.04 * max(1, counts.max())], [right, 1.06 * max(1, counts.max())]])
+    bounds = np.column_stack([[scale.zero, right], np.array([-0.04, 1.06]) * max(1, counts.max())])
     x, y = Axis("λ", scale.ticks), Axis(ticks=partial(linear_ticks, whole=True))
     plot = Plot(page, cell, "Weights that remain", bounds, x, y)
     stairs = np.column_stack([places.repeat(2)[1:], counts.repeat(2)[:-1]])
     page.still(Stroke(plot.space, theme.ink, 3, stairs))
 
-    highest_to_come, lowest_free = np.maximum.accumulate(counts[::-1])[::-1], plot.box.bottom
-    steps: list[int] = []
-    for rank, (term, name) in enumerate(zip(terms, names, strict=True)):
-        step = int(np.flatnonzero(lasso.path_weights[:, term])[-1]) + 1
-        if step == len(lambdas):
-            continue
-        # Terms that leave at one step stand one above the other.
-        point = np.array([places[step], counts[step] + steps.count(step) + 0.5])
-        steps.append(step)
-        left, middle = plot.on_page(point)
+    # Terms that leave at one step stand one above the other.
+    steps = [np.flatnonzero(weights[:, term])[-1] + 1 for term in leaving]
+    heights = [counts[step] + steps[:index].count(step) + 0.5 for index, step in enumerate(steps)]
+    points = np.column_stack([places[steps], heights])
+    for term, point in zip(leaving, points, strict=True):
+        rank = ranked.index(term)
         dot = term_dot(theme, rank) if rank < MOST_NAMED else Dot("o", 8, theme.muted, theme.paper)
         page.still(Dots(plot.loose_space, dot, point[None]))
-        clear = plot.on_page(np.array([0, highest_to_come[step]]))[1] - 6
-        baseline = min(middle + 6, clear, lowest_free)
-        fits = left + GAP + page.measure(name, SMALL) <= plot.box.right + 8 and baseline > plot.box.top + 10
-        if fits and baseline >= middle - SMALL:
-            page.write(left + GAP, baseline, name, SMALL)
-            lowest_free = baseline - SMALL - 2
+    _add_names(plot, stairs, names, points)
 
     head = page.move(Dots(plot.loose_space, Dot("D", 15, theme.accent, theme.paper)))
     shown = scale.place(lasso.values)

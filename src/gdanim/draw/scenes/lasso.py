@@ -27,6 +27,9 @@ def _story(lasso: LassoRecording, position: int, on_diamond: bool) -> str:
     if not kept.any():
         return "Every weight is zero: the model predicts the mean."
     if on_diamond:
+        (first, shared), (_, second) = lasso.gram
+        if np.allclose([second, abs(shared)], first, rtol=1e-12, atol=0):
+            return "The features are twins: the contour lies along an edge, and all of it ties."
         if kept.all():
             return "The contour touches an edge of the diamond: both weights shrink."
         return f"It touches a corner: the weight of {_name(lasso, int(kept.argmin()))} is exactly zero."
