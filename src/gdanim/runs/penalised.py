@@ -14,8 +14,8 @@ from gdanim.problems.regression import Regression
 from gdanim.progress import Progress, no_progress
 from gdanim.recording.descent import Look, Predictor
 from gdanim.recording.swept import Swept
+from gdanim.runs.best import best_line
 from gdanim.runs.result import Line
-from gdanim.runs.sweep import best_line
 
 SWEEP_STEPS = 300
 LOOK = Look(("#7b3ff2", "#b39bff"), "o")

@@ -16,7 +16,8 @@ from gdanim.problems.problem import Problem
 from gdanim.progress import Progress, no_progress
 from gdanim.recording.descent import RecordedRun, Recording, Subject
 from gdanim.recording.plane import Plane
-from gdanim.recording.swept import SweepRecording, Swept
+from gdanim.recording.swept import SweepRecording
+from gdanim.runs.best import best_line
 from gdanim.runs.descent import Training
 from gdanim.runs.lockstep import can_stack, train_in_lockstep
 from gdanim.runs.measures import Measures
@@ -39,14 +40,6 @@ class Ending:
     row: dict[str, Array]
     theta: Array
     paths: list[RecordedRun]  # from each start. The row is the last one's
-
-
-def best_line(swept: Swept) -> list[Line]:
-    if swept.best is None:
-        return []
-    figure = list(swept.losses)[-1]
-    at = f"{flag(swept.option)[2:]} {swept.values[swept.best]:.4g}"
-    return [("best", f"{figure.replace('_', ' ')} {swept.losses[figure][swept.best]:.4g} at {at}")]
 
 
 @dataclass(frozen=True, eq=False)

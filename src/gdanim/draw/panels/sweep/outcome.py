@@ -77,10 +77,11 @@ def draw(page: Page, cell: Box, swept: Swept, spec: Spec) -> list[Seek]:
     colours = dict(zip(swept.losses, (own, theme.ink), strict=False))
     landmarks = [each for each in swept.landmarks if swept.values.min() <= each.value <= swept.values.max()]
     floored = any((losses < scale.floor).any() for losses in swept.losses.values())
+    title = "Final loss" if isinstance(swept, SweepRecording) else "Loss"
     plot = Plot(
         page,
         cell,
-        "Final loss (log scale)" if scale.logarithmic else "Final loss",
+        f"{title} (log scale)" if scale.logarithmic else title,
         np.column_stack([dial.bounds, [scale.low, scale.high]]),
         dial.axis,
         scale.axis,
