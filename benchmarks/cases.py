@@ -23,6 +23,7 @@ SCENES = [
     ("render msgd", {"data": "circles", "degree": 4, "holdout": 0.3}, 2),
     ("render sgd", {"data": "spiral"}, 2),
     ("render adam", {"data": "spiral"}, 2),
+    ("render adam", {"data": "spiral", "panels": "network,loss"}, 2.5),
     ("render adam", {"explain": True, "steps": 300}, 1.5),
     ("render gd", {"surface": "parabola", "explain": True}, 1.5),
     ("render adam", {"surface": "himmelblau", "starts": 100}, 2),

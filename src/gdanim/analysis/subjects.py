@@ -9,7 +9,7 @@ from gdanim.arrays import Array
 from gdanim.problems.model_loss import ModelLoss
 from gdanim.problems.problem import Problem
 from gdanim.problems.surface import Surface
-from gdanim.recording.descent import Found, Predictor, RecordedRun, Subject
+from gdanim.recording.descent import Found, Layers, Predictor, RecordedRun, Subject
 from gdanim.recording.plane import Plane
 from gdanim.spec.settings import Spec
 
@@ -20,7 +20,10 @@ def subject_of(problem: Problem) -> Subject:
     assert isinstance(problem, ModelLoss)
     network, model = problem.network, problem.model
     straight = network.head != "softmax" and not network.deep and model.degree == 1
-    predictor = Predictor(problem.design, problem.predict, problem.row_cost, straight, network.deep)
+    layers = None
+    if network.deep:
+        layers = Layers(problem.design.term_names(problem.dataset.features), network.weights, network.activations)
+    predictor = Predictor(problem.design, problem.predict, problem.row_cost, straight, network.deep, layers)
     settings = {name: value for name, value in asdict(model).items() if name not in ("hidden", "activation")}
     return Subject(model.title, settings | {"model": model.title}, predictor=predictor)
 

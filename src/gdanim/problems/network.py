@@ -82,6 +82,16 @@ class Network:
             z += thetas[:, biases, None]
         return z
 
+    def weights(self, theta: Array) -> list[Array]:
+        return [theta[weights].reshape(shape) for weights, _, shape in self.layers]
+
+    def activations(self, theta: Array, x: Array) -> list[Array]:
+        """Of each hidden layer: (units, rows)."""
+        activate, found = ACTIVATIONS[self.activation][0], [x]
+        for weights, biases, shape in self.layers[:-1]:
+            found.append(activate(theta[weights].reshape(shape) @ found[-1] + theta[biases, None]))
+        return found[1:]
+
     def gradient_sum(self, theta: Array, x: Array, wanted: Array) -> Array:
         """The loss's gradient, summed over rows. For softmax, `wanted` is one-hot.
 

@@ -15,6 +15,14 @@ from gdanim.recording.fate import Fate, Outcome
 from gdanim.recording.plane import Plane
 
 
+class Layers(NamedTuple):
+    """The inside of a dense network."""
+
+    inputs: tuple[str, ...]  # their names
+    weights: Callable[[Array], list[Array]]  # parameters to each layer's matrix, outputs by inputs
+    activations: Callable[[Array, Array], list[Array]]  # parameters and inputs to each hidden layer, by rows
+
+
 @dataclass(frozen=True, eq=False)
 class Predictor:
     encode: Callable[[Array], Array]  # rows in the file's units to the model's inputs; done once
@@ -22,6 +30,7 @@ class Predictor:
     row_cost: float  # rough nanoseconds
     straight: bool  # one output, linear in the features
     deep: bool
+    layers: Layers | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,10 +16,12 @@ from gdanim.problems.scoring import Rows, mean_scores
 from gdanim.problems.surface import Surface
 from gdanim.runs.run import Run
 from gdanim.spec.constraints import Constraint
+from gdanim.spec.limits import Limit
 from gdanim.spec.settings import Spec
 
 COLUMNS = {"gap": "gap", "gradient": "gradient_norm", "rate": "rate"}  # by panel
 PICTURE_WORK = 1e9  # rough nanoseconds
+NETWORKS = Limit(4, "runs in --panels network")
 
 
 class _Differenced(Surface):
@@ -63,11 +65,24 @@ def _lowest(runs: Sequence[Run]) -> float:
     return lowest_of_surface(problem, points, constraint)
 
 
+def _check_networks(runs: Sequence[Run]) -> None:
+    needs = "--panels network draws an MLP that gdanim trains"
+    for problem in (run.problem for run in runs):
+        if not isinstance(problem, ModelLoss):
+            lack = "a surface has no layers" if isinstance(problem, Surface) else "this run was made elsewhere"
+            raise UsageError(f"{needs}, and {lack}. Use --panels landscape,loss.")
+        if not problem.network.deep:
+            raise UsageError(f"{needs}, and {problem.model.title.lower()} has no hidden layer. Add --model mlp.")
+    NETWORKS.check(len({run.label for run in runs}), "Compare fewer, or use --panels data,loss.")
+
+
 def _check(runs: Sequence[Run], panels: Sequence[str], spec: Spec) -> None:
     if panels and "loss" not in panels:
         spec.refuse_if_given(("loss_scale",), "is for the loss panel, which --panels leaves out")
     if "rate" in panels and any(run.training is None for run in runs):
         raise UsageError("--panels rate needs the step sizes, and a replayed path does not hold them.")
+    if "network" in panels:
+        _check_networks(runs)
     for run in runs if "accuracy" in panels else ():
         dataset = run.problem.dataset if isinstance(run.problem, ModelLoss) else None
         if dataset and not dataset.classes:

@@ -22,6 +22,7 @@ PANELS = (
     Panel("rate", "descent", "rate", by_default=False),
     Panel("accuracy", "descent", "accuracy", needs_data=True, by_default=False),
     Panel("search", "descent", "search", by_default=False),
+    Panel("network", "descent", "network", by_default=False),
     Panel("data", "sweep", "sweep.fit", needs_data=True),
     Panel("landscape", "sweep", "sweep.path"),
     Panel("outcome", "sweep", "sweep.outcome"),

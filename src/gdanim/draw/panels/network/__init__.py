@@ -1,0 +1,71 @@
+"""An MLP from the inside: what each unit responds to, and the weights that join the units."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gdanim.arrays import evenly_spaced
+from gdanim.draw.kit.marks import line_swatch
+from gdanim.draw.kit.page import SMALL, Box, Page, Seek
+from gdanim.draw.kit.plot import BARE, LINE, Plot
+from gdanim.draw.panels.data.points import Sample
+from gdanim.draw.panels.network.chart import Chart
+from gdanim.draw.panels.network.colours import sign_colours
+from gdanim.draw.panels.network.diagram import add_diagram
+from gdanim.draw.panels.network.units import layers_of
+from gdanim.draw.panels.tracks import Track, View, by_label
+
+TICK_ROOM = 53  # that a Plot keeps on its left, and that this one does not need
+BEST_SHAPE = 2  # of one network among several: its width over its height
+
+
+def _heaviest_weight(tracks: Sequence[Track]) -> float:
+    """Before any trouble, and to two digits. One scale serves the whole clip and all its runs."""
+    heaviest = max(
+        np.abs(matrix).max()
+        for track in tracks
+        for theta in track.thetas[evenly_spaced(track.calm - 1, 50)]
+        for matrix in layers_of(track).weights(theta)
+    )
+    return float(f"{heaviest:.2g}") or 1.0
+
+
+def _cells(box: Box, count: int) -> list[Box]:
+    def size(columns: int) -> tuple[float, float]:
+        return box.width / columns, box.height / -(-count // columns)
+
+    columns = max(range(1, count + 1), key=lambda each: min(size(each)[0], BEST_SHAPE * size(each)[1]))
+    width, height = size(columns)
+    gap = 16 if columns > 1 else 0
+    return [
+        Box(box.left + at % columns * width, box.top + at // columns * height, width - gap, height)
+        for at in range(count)
+    ]
+
+
+def draw(page: Page, cell: Box, view: View) -> list[Seek]:
+    dataset, tracks = view.recording.dataset, [starts[0] for starts in by_label(view.tracks)]
+    assert dataset
+    sample = Sample(dataset, page.theme, muted=False)
+    chart, heaviest = Chart(sample), _heaviest_weight(tracks)
+    signs = sign_colours(sample, len(layers_of(tracks[0]).weights(tracks[0].thetas[0])[-1]))
+    key = [(line_swatch(signs[0]), "negative"), (line_swatch(signs[1]), "positive")]
+    notes = [f"lines: weights, up to ±{heaviest:g}", chart.note, *sample.notes]
+    if dataset.classes or chart.is_line:
+        key += sample.key
+    else:
+        notes.append(f"output: {dataset.target} less its mean")
+    if len(tracks) < len(view.tracks):
+        notes.append("from the first start")
+    title = f"Network: {view.name}" if view.name else "Network"
+    unit_square = np.array([[0, 0], [1, 1]])
+    plot = Plot(page, cell.inset(left=-TICK_ROOM), title, unit_square, BARE, BARE, key=key, notes=notes)
+
+    seeks = []
+    for track, own in zip(tracks, _cells(plot.box, len(tracks)), strict=True):
+        if len(tracks) > 1:
+            page.swatch(own.left, own.top + 18, track.head(page.theme))
+            page.write(own.left + 20, own.top + 18, track.short_name, SMALL, room=own.width - 20, bold=True)
+        area = own.inset(top=LINE if len(tracks) > 1 else 0)
+        seeks += add_diagram(page, area, track, chart, signs, heaviest)
+    return seeks

@@ -1,0 +1,50 @@
+"""What the square of every map stands for."""
+
+import numpy as np
+
+from gdanim.arrays import Array, between, grid_points, surround
+from gdanim.draw.panels.data.points import Sample
+
+
+def _along_main_directions(x: Array) -> Array:
+    """Rows on the first two principal components of the standardised features."""
+    centred = (x - x.mean(0)) / np.where(np.ptp(x, axis=0) > 0, x.std(0), 1)
+    directions = np.linalg.svd(centred, full_matrices=False)[2][:2]
+    directions *= np.where(directions.sum(1, keepdims=True) < 0, -1, 1)  # libraries differ in the sign
+    return np.asarray(centred @ directions.T)
+
+
+class Chart:
+    """One feature runs across, and two run across and up.
+
+    With more, no slice would pass through the rows. So a place stands for the row that lies nearest to it
+    along the two main directions, and every colour is the true response to a real row.
+    """
+
+    def __init__(self, sample: Sample) -> None:
+        self.sample, self.features = sample, sample.dataset.features
+        self.is_line = len(self.features) == 1
+        self.places = sample.x if len(self.features) <= 2 else _along_main_directions(sample.x)
+        self.bounds = surround(self.places, 0.08)
+
+    @property
+    def note(self) -> str:
+        if self.is_line:
+            return f"curves: response to {self.features[0]}"
+        if len(self.features) == 2:
+            return f"maps: response to {self.features[0]} and {self.features[1]}"
+        return "maps: response to the nearest row, on 2 principal components"
+
+    def axes(self, nodes: int) -> list[Array]:
+        return [between(ends, nodes) for ends in self.bounds.T]
+
+    def rows(self, nodes: int) -> Array:
+        """The features at each point of a grid with so many nodes a side."""
+        if self.is_line:
+            return self.axes(nodes)[0][:, None]
+        grid = grid_points(*self.axes(nodes))
+        if len(self.features) == 2:
+            return grid
+        span = np.ptp(self.bounds, axis=0)
+        grid, places = grid / span, self.places / span
+        return np.asarray(self.sample.x[(np.square(places).sum(1) - 2 * grid @ places.T).argmin(1)])

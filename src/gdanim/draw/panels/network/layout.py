@@ -1,0 +1,90 @@
+"""Where a network's maps go: as many as fit, as large as they can be."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from gdanim.arrays import Array
+from gdanim.draw.kit.page import Box
+
+LARGEST, SMALLEST = 84, 34  # the side of a map
+SPACING = 10  # between maps
+LEAST_GAP = 58  # between layers, for the edges
+MOST_INPUTS = 9
+UNIT_COUNTS = (16, 12, 8, 6, 4, 3, 2)
+LARGEST_OUTPUT = 300
+
+
+@dataclass(frozen=True)
+class Column:
+    depth: int  # 0 for the inputs
+    boxes: list[Box]
+
+    @property
+    def left(self) -> float:
+        return min(box.left for box in self.boxes)
+
+    @property
+    def right(self) -> float:
+        return max(box.right for box in self.boxes)
+
+    def ports(self, x: float) -> Array:
+        """Points level with each unit."""
+        return np.array([(x, box.top + box.height / 2) for box in self.boxes])
+
+
+@dataclass(frozen=True)
+class Layout:
+    columns: list[Column]
+    output: Box
+
+    def leaves_out_units(self, widths: Sequence[int]) -> bool:
+        return any(len(column.boxes) < widths[column.depth] for column in self.columns)
+
+
+def _stack(count: int, lanes: int, left: float, area: Box, side: float) -> list[Box]:
+    """In two lanes the maps zigzag, so each is level with a space in the other lane."""
+    pitch = min((area.height - side) / max(1, count - 1), 1.6 * side / lanes)
+    top = area.top + (area.height - side - pitch * (count - 1)) / 2
+    return [Box(left + at % lanes * (side + SPACING), top + at * pitch, side, side) for at in range(count)]
+
+
+def _fitted(area: Box, counts: dict[int, int], side: int, output: Box) -> Layout | None:
+    """`counts` gives the number of units to show at each depth."""
+    in_one_lane = (area.height + SPACING) // (side + SPACING)
+    in_two_lanes = 2 * (area.height - side) // (side + SPACING) + 1
+    lanes = [1 if count <= in_one_lane else 2 for count in counts.values()]
+    breadths = [each * (side + SPACING) - SPACING for each in lanes]
+    spare = output.left - area.left - sum(breadths) - LEAST_GAP * len(counts)
+    if counts[0] > in_one_lane or max(counts.values()) > in_two_lanes or spare < 0.3 * side * len(counts):
+        return None
+    # The more edges a gap holds, the more of the spare room it gets.
+    needs = np.sqrt([before * after for before, after in pairwise([*counts.values(), 1])])
+    columns, left = [], area.left
+    for (depth, count), own, breadth, need in zip(counts.items(), lanes, breadths, needs, strict=True):
+        columns.append(Column(depth, _stack(count, own, left, area, side)))
+        left += breadth + LEAST_GAP + spare * need / needs.sum()
+    return Layout(columns, output)
+
+
+def _selections(widths: Sequence[int], most_inputs: int) -> Iterator[dict[int, int]]:
+    """Ever less of the network. Units go first, and then the layers before the last."""
+    last = len(widths) - 1
+    for layers in range(last, 0, -1):
+        for most in UNIT_COUNTS:
+            hidden = {depth: min(widths[depth], most) for depth in (*range(1, layers), last)}
+            yield {0: min(widths[0], most_inputs), **hidden}
+
+
+def lay_out(area: Box, widths: Sequence[int]) -> Layout | None:
+    """`widths` counts the inputs, and the units of each hidden layer."""
+    side = min(area.height, LARGEST_OUTPUT, area.width * (0.42 - 0.04 * min(len(widths), 4)))
+    output = Box(area.right - side, area.top + (area.height - side) / 2, side, side)
+    most_inputs = int(np.clip((area.height + SPACING) // (SMALLEST + SPACING), 1, MOST_INPUTS))
+    for counts in _selections(widths, most_inputs):
+        for map_side in range(min(LARGEST, int(side)), SMALLEST - 1, -2):
+            if layout := _fitted(area, counts, map_side, output):
+                return layout
+    return None

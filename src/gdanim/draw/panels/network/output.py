@@ -1,0 +1,94 @@
+"""The network's last square: what it predicts, with the rows on top."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gdanim.arrays import Array, sigmoid, softmax, surround
+from gdanim.draw.kit.heat_maps import HeatMaps, shade_of
+from gdanim.draw.kit.marks import Dot, Dots, Stroke, joined
+from gdanim.draw.kit.page import Box, Page, Seek
+from gdanim.draw.kit.plot import BARE, Plot
+from gdanim.draw.panels.data.pins import Pins
+from gdanim.draw.panels.data.points import design_inputs
+from gdanim.draw.panels.data.regions import add_regions
+from gdanim.draw.panels.network.chart import Chart
+from gdanim.draw.panels.network.colours import shades
+from gdanim.draw.panels.tracks import Track
+from gdanim.moment import Moment
+
+NODES = 56
+DOT_SHADES = 11
+
+
+def _plot_on(page: Page, box: Box, bounds: Array) -> Plot:
+    """With just this area: the cell adds the margins that a Plot takes."""
+    return Plot(page, box.inset(left=-9, top=-29, right=-8), "", bounds, BARE, BARE)
+
+
+def _dot_size(box: Box, chart: Chart) -> float:
+    return chart.sample.size * float(np.clip(box.width / 330, 0.45, 1))
+
+
+def _add_rows(plot: Plot, chart: Chart, points: Array) -> None:
+    size = _dot_size(plot.box, chart)
+    for dot, rows in chart.sample.layers():
+        small = replace(dot, size=size * dot.size / chart.sample.size, edge_width=0.7 * dot.edge_width)
+        plot.page.move(Dots(plot.space, small, points[rows]))
+
+
+def _curves(page: Page, box: Box, track: Track, chart: Chart) -> Seek:
+    """The fit, or probabilities. Past two classes, each has a curve, and a lane of rows under the curves."""
+    sample, classes = chart.sample, len(chart.sample.dataset.classes)
+    points = np.c_[sample.x, -0.06 * (sample.y + 1) if classes > 2 else sample.y]
+    heights = np.append(points[:, 1], [1] if classes else [])
+    plot = _plot_on(page, box, np.hstack([chart.bounds, surround(heights[:, None], 0.08)]))
+    _add_rows(plot, chart, points)
+    xs = chart.rows(2 * NODES)
+    inputs = design_inputs([track], xs)
+    colours = [sample.colour(label) for label in range(classes)] if classes > 2 else [page.theme.ink]
+    strokes = [page.move(Stroke(plot.space, colour, 3)) for colour in colours]
+    middle, reach = plot.bounds[:, 1].mean(), 100 * np.ptp(plot.bounds[:, 1])
+
+    def seek(moment: Moment) -> None:
+        lines = track.predict(moment, inputs)
+        if classes:
+            lines = sigmoid(lines) if len(lines) == 1 else softmax(lines, 0)
+        for stroke, line in zip(strokes, lines[-len(strokes) :], strict=True):
+            stroke.points = joined(np.c_[xs, line.clip(middle - reach, middle + reach)][None])
+
+    return seek
+
+
+def _regions(page: Page, box: Box, track: Track, chart: Chart) -> Seek:
+    plot, (xs, ys) = _plot_on(page, box, chart.bounds), chart.axes(NODES)
+    seek = add_regions(plot, [track], chart.sample, xs, ys, chart.rows(NODES), Pins(xs, ys, chart.places))
+    _add_rows(plot, chart, chart.places)
+    return seek
+
+
+def _heights(page: Page, box: Box, track: Track, chart: Chart, signs: tuple[str, str]) -> Seek:
+    """Predictions and rows share a scale about the target's mean, so a row that is fitted blends in."""
+    plot, theme, y = _plot_on(page, box, chart.bounds), page.theme, chart.sample.y
+    middle, reach = y.mean(), np.abs(y - y.mean()).max() or 1
+    colours = shades(theme, signs, 1)
+    heat = page.move(HeatMaps(page.space, [box], colours))
+    own = shade_of((y - middle) / reach, DOT_SHADES) * ((len(colours) - 1) // (DOT_SHADES - 1))
+    for shade in np.unique(own).tolist():
+        dot = Dot("o", _dot_size(box, chart), colours[shade], theme.ink, 0.7)
+        page.move(Dots(plot.space, dot, chart.places[own == shade]))
+    inputs = design_inputs([track], chart.rows(NODES))
+
+    def seek(moment: Moment) -> None:
+        shares = (track.predict(moment, inputs) - middle) / reach
+        heat.values = np.nan_to_num(shares).clip(-1, 1).reshape(1, NODES, NODES)
+
+    return seek
+
+
+def add_output(page: Page, box: Box, track: Track, chart: Chart, signs: tuple[str, str]) -> Seek:
+    if chart.is_line:
+        return _curves(page, box, track, chart)
+    if chart.sample.dataset.classes:
+        return _regions(page, box, track, chart)
+    return _heights(page, box, track, chart, signs)

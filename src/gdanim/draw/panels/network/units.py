@@ -1,0 +1,67 @@
+"""The inputs and hidden units, each as a small picture of what it responds to."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gdanim.arrays import Array, evenly_spaced
+from gdanim.draw.kit.heat_maps import HeatMaps
+from gdanim.draw.kit.marks import Stroke, joined
+from gdanim.draw.kit.page import Box, Page, Seek
+from gdanim.draw.panels.network.chart import Chart
+from gdanim.draw.panels.network.colours import shades
+from gdanim.draw.panels.tracks import Track
+from gdanim.moment import Moment
+from gdanim.recording.descent import Layers
+
+NODES = 32
+STRENGTH = 0.72
+CURVE_REACH = 0.42  # of the side, from the middle
+
+
+def layers_of(track: Track) -> Layers:
+    assert track.predictor.layers
+    return track.predictor.layers
+
+
+def strongest_units(track: Track, depth: int, count: int) -> Array:
+    """Those with the largest outgoing weights at the end, or before any trouble, in their own order."""
+    outgoing = layers_of(track).weights(track.thetas[track.calm - 1])[depth]
+    return np.sort(np.argsort(-np.linalg.norm(outgoing, axis=0), kind="stable")[:count])
+
+
+def add_units(
+    page: Page, boxes: Sequence[Box], shown: dict[int, Array], track: Track, chart: Chart, signs: tuple[str, str]
+) -> Seek:
+    """`shown` holds the units at each depth, in the order of the boxes."""
+    inputs = track.predictor.encode(chart.rows(NODES)).astype(np.float32)
+
+    def responses(theta: Array) -> Array:
+        layers = [inputs, *layers_of(track).activations(theta.astype(np.float32), inputs)]
+        return np.vstack([layers[depth][units] for depth, units in shown.items()])
+
+    # An input or a ReLU has no bound, so it gets a scale of its own, for the whole clip.
+    peaks = [np.abs(responses(theta)).max(1) for theta in track.thetas[evenly_spaced(track.calm - 1, 8)]]
+    scales = np.fmax(1, np.fmax.reduce(peaks))[:, None]
+
+    def shares(moment: Moment) -> Array:
+        values = (responses(track.glide(track.thetas, moment)) / scales).clip(-1, 1)
+        return np.where(np.isnan(values), 0, values)
+
+    if not chart.is_line:
+        maps = page.move(HeatMaps(page.space, boxes, shades(page.theme, signs, STRENGTH)))
+
+        def seek_maps(moment: Moment) -> None:
+            maps.values = shares(moment).reshape(-1, NODES, NODES)
+
+        return seek_maps
+
+    xs = np.array([np.linspace(box.left + 2, box.right - 2, NODES) for box in boxes])
+    middles = np.array([[box.top + box.height / 2] for box in boxes])
+    page.still(Stroke(page.space, page.theme.rule, 1, joined(np.dstack([xs[:, [0, -1]], middles[:, [0, 0]]]))))
+    curves = page.move(Stroke(page.space, page.theme.ink, 3))
+
+    def seek_curves(moment: Moment) -> None:
+        curves.points = joined(np.dstack([xs, middles - CURVE_REACH * boxes[0].height * shares(moment)]))
+
+    return seek_curves
