@@ -22,7 +22,9 @@ def subject_of(problem: Problem) -> Subject:
     straight = network.head != "softmax" and not network.deep and model.degree == 1
     layers = None
     if network.deep:
-        layers = Layers(problem.design.term_names(problem.dataset.features), network.weights, network.activations)
+        layers = Layers(
+            problem.design.term_names(problem.dataset.features), network.weights, network.activations
+        )
     predictor = Predictor(problem.design, problem.predict, problem.row_cost, straight, network.deep, layers)
     settings = {name: value for name, value in asdict(model).items() if name not in ("hidden", "activation")}
     return Subject(model.title, settings | {"model": model.title}, predictor=predictor)

@@ -69,10 +69,14 @@ def _check_networks(runs: Sequence[Run]) -> None:
     needs = "--panels network draws an MLP that gdanim trains"
     for problem in (run.problem for run in runs):
         if not isinstance(problem, ModelLoss):
-            lack = "a surface has no layers" if isinstance(problem, Surface) else "this run was made elsewhere"
+            lack = (
+                "a surface has no layers" if isinstance(problem, Surface) else "this run was made elsewhere"
+            )
             raise UsageError(f"{needs}, and {lack}. Use --panels landscape,loss.")
         if not problem.network.deep:
-            raise UsageError(f"{needs}, and {problem.model.title.lower()} has no hidden layer. Add --model mlp.")
+            raise UsageError(
+                f"{needs}, and {problem.model.title.lower()} has no hidden layer. Add --model mlp."
+            )
     NETWORKS.check(len({run.label for run in runs}), "Compare fewer, or use --panels data,loss.")
 
 

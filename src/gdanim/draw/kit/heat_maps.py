@@ -58,4 +58,6 @@ class HeatMaps(Mark):
         levels = [-np.inf, *(centres[1:] + centres[:-1]) / 2, np.inf]
         for box, grid in zip(self.boxes, self.values, strict=True):
             xs, ys = np.linspace(box.left, box.right, len(grid)), np.linspace(box.bottom, box.top, len(grid))
-            Fills(self.space, Contours(xs, ys, grid.astype(float)).bands(levels, self.colours)).paint(renderer)
+            Fills(self.space, Contours(xs, ys, grid.astype(float)).bands(levels, self.colours)).paint(
+                renderer
+            )

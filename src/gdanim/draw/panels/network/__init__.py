@@ -20,7 +20,7 @@ BEST_SHAPE = 2  # of one network among several: its width over its height
 
 
 def _heaviest_weight(tracks: Sequence[Track]) -> float:
-    """Before any trouble, and to two digits. One scale serves the whole clip and all its runs."""
+    """Before any trouble, and to two digits. One scale serves the whole clip and the runs of a model."""
     heaviest = max(
         np.abs(matrix).max()
         for track in tracks
@@ -50,7 +50,7 @@ def draw(page: Page, cell: Box, view: View) -> list[Seek]:
     chart, heaviest = Chart(sample), _heaviest_weight(tracks)
     signs = sign_colours(sample, len(layers_of(tracks[0]).weights(tracks[0].thetas[0])[-1]))
     key = [(line_swatch(signs[0]), "negative"), (line_swatch(signs[1]), "positive")]
-    notes = [f"lines: weights, up to ±{heaviest:g}", chart.note, *sample.notes]
+    notes = [f"lines: weights, widest at ±{heaviest:g}", chart.note, *sample.notes]
     if dataset.classes or chart.is_line:
         key += sample.key
     else:

@@ -18,4 +18,6 @@ def sign_colours(sample: Sample, outputs: int) -> tuple[str, str]:
 
 def shades(theme: Theme, signs: tuple[str, str], strength: float) -> list[str]:
     """From -1 through the paper's colour to 1."""
-    return [theme.tint(signs[value > 0], strength * abs(value)) for value in np.linspace(-1, 1, SHADES).tolist()]
+    return [
+        theme.tint(signs[value > 0], strength * abs(value)) for value in np.linspace(-1, 1, SHADES).tolist()
+    ]

@@ -60,7 +60,9 @@ def _add_headings(page: Page, layout: Layout, widths: list[int]) -> None:
         count, width = len(column.boxes), widths[column.depth]
         words = f"{width} unit" if column.depth else "input"
         words = f"{count} of {width}" if count < width else words + "s" * (width > 1)
-        room = column.right - column.left + LEAST_GAP
+        room = column.right - column.left + LEAST_GAP * column.boxes[0].width - 2
+        if page.measure(words, SMALL) > room:
+            words = f"{count}/{width}"
         page.write((column.left + column.right) / 2, top - 9, words, SMALL, muted, align="center", room=room)
     box = layout.output
     page.write(box.left + box.width / 2, box.top - 9, "output", SMALL, muted, align="center")
@@ -72,7 +74,7 @@ def _add_headings(page: Page, layout: Layout, widths: list[int]) -> None:
 
 
 def _output_ports(box: Box, count: int) -> Array:
-    return np.c_[np.full(count, box.left), box.top + box.height * (np.arange(count) + 0.5) / count]
+    return np.array([(box.left, box.top + box.height * (at + 0.5) / count) for at in range(count)])
 
 
 def _add_edges(
@@ -103,7 +105,7 @@ def add_diagram(
     layers = layers_of(track)
     matrices = layers.weights(track.thetas[0])
     widths, outputs = [matrix.shape[1] for matrix in matrices], len(matrices[-1])
-    name_room = min(0.16 * cell.width, page.measure(max(layers.inputs, key=len), SMALL) + 4)
+    name_room = min(0.16 * cell.width, max(page.measure(name, SMALL) for name in layers.inputs) + 1)
     layout = _layout(page, cell, name_room + 8, widths)
     shown = {each.depth: strongest_units(track, each.depth, len(each.boxes)) for each in layout.columns}
 

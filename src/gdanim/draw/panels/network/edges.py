@@ -10,6 +10,7 @@ from gdanim.draw.kit.page import Page
 
 WIDEST = 8.0
 GRADES = 28  # of width. Edges of one grade and sign are painted at once
+FAINTEST = 2  # a lower grade would not show, and would take as long to paint
 CURVE = np.array([Path.MOVETO, Path.CURVE4, Path.CURVE4, Path.CURVE4], Path.code_type)
 
 
@@ -38,7 +39,7 @@ class Edges(Mark):
         kinds = 2 * grades + (self.shares > 0)
         pen = self.pen(renderer, "none", 0)
         pen.set_capstyle("butt")
-        for kind in np.unique(kinds[grades > 0]).tolist():
+        for kind in np.unique(kinds[grades >= FAINTEST]).tolist():
             grade, positive = divmod(kind, 2)
             points = self.curves[kinds == kind].reshape(-1, 2)
             pen.set_foreground(rgba(self._colours[grade][positive]), isRGBA=True)

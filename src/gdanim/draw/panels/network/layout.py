@@ -11,7 +11,8 @@ from gdanim.draw.kit.page import Box
 
 LARGEST, SMALLEST = 84, 34  # the side of a map
 SPACING = 10  # between maps
-LEAST_GAP = 58  # between layers, for the edges
+LEAST_GAP = 1.3  # between layers, in sides of a map
+AMPLE = 46  # a side at which one lane of maps is better than two lanes of larger ones
 MOST_INPUTS = 9
 UNIT_COUNTS = (16, 12, 8, 6, 4, 3, 2)
 LARGEST_OUTPUT = 300
@@ -46,7 +47,7 @@ class Layout:
 
 def _stack(count: int, lanes: int, left: float, area: Box, side: float) -> list[Box]:
     """In two lanes the maps zigzag, so each is level with a space in the other lane."""
-    pitch = min((area.height - side) / max(1, count - 1), 1.6 * side / lanes)
+    pitch = min((area.height - side) / max(1, count - 1), 1.9 * side / lanes)
     top = area.top + (area.height - side - pitch * (count - 1)) / 2
     return [Box(left + at % lanes * (side + SPACING), top + at * pitch, side, side) for at in range(count)]
 
@@ -57,15 +58,17 @@ def _fitted(area: Box, counts: dict[int, int], side: int, output: Box) -> Layout
     in_two_lanes = 2 * (area.height - side) // (side + SPACING) + 1
     lanes = [1 if count <= in_one_lane else 2 for count in counts.values()]
     breadths = [each * (side + SPACING) - SPACING for each in lanes]
-    spare = output.left - area.left - sum(breadths) - LEAST_GAP * len(counts)
-    if counts[0] > in_one_lane or max(counts.values()) > in_two_lanes or spare < 0.3 * side * len(counts):
+    spare = output.left - area.left - sum(breadths) - LEAST_GAP * side * len(counts)
+    if counts[0] > in_one_lane or max(counts.values()) > in_two_lanes or spare < 0:
+        return None
+    if in_one_lane < max(counts.values()) <= (area.height + SPACING) // (AMPLE + SPACING):
         return None
     # The more edges a gap holds, the more of the spare room it gets.
     needs = np.sqrt([before * after for before, after in pairwise([*counts.values(), 1])])
     columns, left = [], area.left
     for (depth, count), own, breadth, need in zip(counts.items(), lanes, breadths, needs, strict=True):
         columns.append(Column(depth, _stack(count, own, left, area, side)))
-        left += breadth + LEAST_GAP + spare * need / needs.sum()
+        left += breadth + LEAST_GAP * side + spare * need / needs.sum()
     return Layout(columns, output)
 
 

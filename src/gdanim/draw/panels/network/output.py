@@ -70,7 +70,7 @@ def _regions(page: Page, box: Box, track: Track, chart: Chart) -> Seek:
 def _heights(page: Page, box: Box, track: Track, chart: Chart, signs: tuple[str, str]) -> Seek:
     """Predictions and rows share a scale about the target's mean, so a row that is fitted blends in."""
     plot, theme, y = _plot_on(page, box, chart.bounds), page.theme, chart.sample.y
-    middle, reach = y.mean(), np.abs(y - y.mean()).max() or 1
+    middle, reach = y.mean(), np.quantile(np.abs(y - y.mean()), 0.9) or 1
     colours = shades(theme, signs, 1)
     heat = page.move(HeatMaps(page.space, [box], colours))
     own = shade_of((y - middle) / reach, DOT_SHADES) * ((len(colours) - 1) // (DOT_SHADES - 1))

@@ -16,6 +16,7 @@ from gdanim.recording.descent import Layers
 
 NODES = 32
 STRENGTH = 0.72
+UNSATURATED = 0.8  # the share of a map within its scale, so that one corner cannot pale the rest
 CURVE_REACH = 0.42  # of the side, from the middle
 
 
@@ -31,7 +32,12 @@ def strongest_units(track: Track, depth: int, count: int) -> Array:
 
 
 def add_units(
-    page: Page, boxes: Sequence[Box], shown: dict[int, Array], track: Track, chart: Chart, signs: tuple[str, str]
+    page: Page,
+    boxes: Sequence[Box],
+    shown: dict[int, Array],
+    track: Track,
+    chart: Chart,
+    signs: tuple[str, str],
 ) -> Seek:
     """`shown` holds the units at each depth, in the order of the boxes."""
     inputs = track.predictor.encode(chart.rows(NODES)).astype(np.float32)
@@ -41,27 +47,32 @@ def add_units(
         return np.vstack([layers[depth][units] for depth, units in shown.items()])
 
     # An input or a ReLU has no bound, so it gets a scale of its own, for the whole clip.
-    peaks = [np.abs(responses(theta)).max(1) for theta in track.thetas[evenly_spaced(track.calm - 1, 8)]]
-    scales = np.fmax(1, np.fmax.reduce(peaks))[:, None]
+    sizes = np.abs([responses(theta) for theta in track.thetas[evenly_spaced(track.calm - 1, 8)]])
+    peaks = np.quantile(sizes, 1 if chart.is_line else UNSATURATED, axis=2)
+    scales = np.fmax(1, np.fmax.reduce(peaks)).astype(np.float32)[:, None]
 
     def shares(moment: Moment) -> Array:
-        values = (responses(track.glide(track.thetas, moment)) / scales).clip(-1, 1)
-        return np.where(np.isnan(values), 0, values)
+        return np.asarray(responses(track.glide(track.thetas, moment)) / scales)
 
     if not chart.is_line:
         maps = page.move(HeatMaps(page.space, boxes, shades(page.theme, signs, STRENGTH)))
 
         def seek_maps(moment: Moment) -> None:
-            maps.values = shares(moment).reshape(-1, NODES, NODES)
+            values = shares(moment).clip(-1, 1).reshape(-1, NODES, NODES)
+            maps.values = np.where(np.isnan(values), 0, values)
 
         return seek_maps
 
     xs = np.array([np.linspace(box.left + 2, box.right - 2, NODES) for box in boxes])
     middles = np.array([[box.top + box.height / 2] for box in boxes])
-    page.still(Stroke(page.space, page.theme.rule, 1, joined(np.dstack([xs[:, [0, -1]], middles[:, [0, 0]]]))))
+    page.still(
+        Stroke(page.space, page.theme.rule, 1, joined(np.dstack([xs[:, [0, -1]], middles[:, [0, 0]]])))
+    )
     curves = page.move(Stroke(page.space, page.theme.ink, 3))
 
     def seek_curves(moment: Moment) -> None:
-        curves.points = joined(np.dstack([xs, middles - CURVE_REACH * boxes[0].height * shares(moment)]))
+        heights = CURVE_REACH * shares(moment)
+        heights[np.abs(heights) > 0.5] = np.nan  # out of its square
+        curves.points = joined(np.dstack([xs, middles - boxes[0].height * heights]))
 
     return seek_curves
