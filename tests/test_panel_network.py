@@ -202,12 +202,13 @@ def test_compared_runs_each_have_a_network():
     frame = Frame(clip, 40)
     heaviest = float(frame.words.split("widest at ±")[1].split()[0])
     edges = [each for each in frame.painted.shapes if each.kind == "line" and len(each.points) == 4]
-    names = [box for name in ("gd", "adam") for text, box in frame.painted.texts if text == name]
+    names = [next(box for text, box in frame.painted.texts[::-1] if text == name) for name in ("gd", "adam")]
     for run, name in enumerate(names):
-        own = [edge for edge in edges if (edge.points[0, 1] < names[1].y0) == (name is names[1])]
-        sizes = [np.abs(weights).max() for weights, _ in layers_at(clip, 40, [2, 1, 1], run)]
-        assert max(edge.width for edge in own) / 8 == pytest.approx(max(sizes) / heaviest, abs=0.04)
-    assert len(names) == 2
+        own = [edge for edge in edges if (edge.points[0, 0] > names[1].x0) == (name is names[1])]
+        sizes = [abs(weight) for weights, _ in layers_at(clip, 40, [2, 1, 1], run) for weight in weights.flat]
+        assert sorted(edge.width / 8 * heaviest for edge in own) == pytest.approx(
+            sorted(sizes), abs=0.04 * heaviest
+        )
 
 
 @pytest.mark.parametrize(

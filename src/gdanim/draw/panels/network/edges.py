@@ -10,7 +10,7 @@ from gdanim.draw.kit.page import Page
 
 WIDEST = 8.0
 GRADES = 28  # of width. Edges of one grade and sign are painted at once
-FAINTEST = 2  # a lower grade would not show, and would take as long to paint
+CROWD = 100  # among more edges, a hairline would not show, and would take as long to paint as any other
 CURVE = np.array([Path.MOVETO, Path.CURVE4, Path.CURVE4, Path.CURVE4], Path.code_type)
 
 
@@ -36,10 +36,14 @@ class Edges(Mark):
 
     def paint(self, renderer: RendererBase) -> None:
         grades = (GRADES * np.minimum(np.abs(self.shares), 1)).round().astype(int)
+        if len(grades) > CROWD:
+            grades[grades == 1] = 0
+        else:
+            grades[(grades == 0) & (self.shares != 0)] = 1
         kinds = 2 * grades + (self.shares > 0)
         pen = self.pen(renderer, "none", 0)
         pen.set_capstyle("butt")
-        for kind in np.unique(kinds[grades >= FAINTEST]).tolist():
+        for kind in np.unique(kinds[grades > 0]).tolist():
             grade, positive = divmod(kind, 2)
             points = self.curves[kinds == kind].reshape(-1, 2)
             pen.set_foreground(rgba(self._colours[grade][positive]), isRGBA=True)

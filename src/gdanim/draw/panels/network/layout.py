@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -84,10 +84,12 @@ def _selections(widths: Sequence[int], most_inputs: int) -> Iterator[dict[int, i
 def lay_out(area: Box, widths: Sequence[int]) -> Layout | None:
     """`widths` counts the inputs, and the units of each hidden layer."""
     side = min(area.height, LARGEST_OUTPUT, area.width * (0.42 - 0.04 * min(len(widths), 4)))
-    output = Box(area.right - side, area.top + (area.height - side) / 2, side, side)
+    outputs = [
+        Box(area.right - each, area.top + (area.height - each) / 2, each, each) for each in (side, 0.8 * side)
+    ]
     most_inputs = int(np.clip((area.height + SPACING) // (SMALLEST + SPACING), 1, MOST_INPUTS))
-    for counts in _selections(widths, most_inputs):
-        for map_side in range(min(LARGEST, int(side)), SMALLEST - 1, -2):
+    for counts, output in product(_selections(widths, most_inputs), outputs):
+        for map_side in range(min(LARGEST, int(output.width)), SMALLEST - 1, -2):
             if layout := _fitted(area, counts, map_side, output):
                 return layout
     return None
