@@ -54,6 +54,8 @@ def type_stub():
         "from typing import Any",
         "",
         "from gdanim.api.clip import Clip as Clip",
+        "from gdanim.capture.recorder import Recorder as Recorder",
+        "from gdanim.capture.recorder import record as record",
         "from gdanim.errors import GdanimError as GdanimError",
         "from gdanim.errors import UsageError as UsageError",
         "",

@@ -1,4 +1,4 @@
-"""Turn gradient descent into a finished animation: see render, compare, sweep, ridge, lasso and replay."""
+"""Turn gradient descent into a finished animation: see render, compare, sweep, ridge, lasso, record and replay."""
 
 from importlib import import_module
 
@@ -6,7 +6,7 @@ from gdanim.errors import GdanimError, UsageError
 from gdanim.spec.commands import COMMANDS as _COMMANDS
 from gdanim.version import __version__
 
-__all__ = ["Clip", "GdanimError", "UsageError", "__version__"]
+__all__ = ["Clip", "GdanimError", "Recorder", "UsageError", "__version__", "record"]
 __all__ += _COMMANDS
 
 

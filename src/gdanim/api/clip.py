@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gdanim.api import pipeline
+from gdanim.api.progress_line import ProgressLine
 from gdanim.spec.job import Job, with_output
 
 if TYPE_CHECKING:
@@ -20,14 +21,15 @@ class Clip:
     """Plays as a notebook cell's value. Printing it shows what was read and how the run ended."""
 
     def __init__(self, job: Job) -> None:
-        with pipeline.computing():
+        self._progress = ProgressLine(job.command.may_be_long and not job.spec.quiet)
+        with pipeline.computing(), self._progress.shown():
             pipeline.check(job)
-            self._job, self._result = pipeline.anchored(job), pipeline.solve(job)
+            self._job, self._result = pipeline.anchored(job), pipeline.solve(job, self._progress)
             self._lines = pipeline.summarise(self._result)
             self._deliver(job)
 
     def _deliver(self, job: Job) -> None:
-        notes = pipeline.deliver(job, self._result)
+        notes = pipeline.deliver(job, self._result, self._progress)
         self._lines += [note for note in notes if note not in self._lines]
         for label, text in notes:
             if label == "font" and not job.spec.quiet:
@@ -42,7 +44,7 @@ class Clip:
     ) -> Path:
         """Write the clip in the format that the suffix names, and return the path."""
         job = with_output(self._job, {"out": path, "at": at, "max_size": max_size})
-        with pipeline.computing():
+        with pipeline.computing(), self._progress.shown():
             pipeline.check(job)
             self._result = self._result.keeping(job.spec.at)
             self._deliver(job)
@@ -51,7 +53,7 @@ class Clip:
     @property
     def history(self) -> "DataFrame":
         """The numbers that a .csv would hold."""
-        with pipeline.computing():
+        with pipeline.computing(), self._progress.shown():
             from pandas import DataFrame  # in here, as importing it touches the warnings filters
 
             return DataFrame(self._result.table(), copy=True)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from gdanim.api.clip import Clip
+from gdanim.capture.recorder import Recorder, record
 from gdanim.spec.commands import COMMANDS, Command
 from gdanim.spec.job import make_job
 from gdanim.spec.settings import settings_of
@@ -70,4 +71,5 @@ def _function(command: Command) -> Callable[..., Clip]:
     return function
 
 
-PUBLIC = {"Clip": Clip} | {name: _function(command) for name, command in COMMANDS.items()}
+PUBLIC: dict[str, object] = {"Clip": Clip, "Recorder": Recorder, "record": record}
+PUBLIC |= {name: _function(command) for name, command in COMMANDS.items()}

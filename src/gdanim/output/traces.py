@@ -14,8 +14,8 @@ from gdanim.spec.settings import SETTINGS
 # Every column that a trace may have. Add a new one here, and remove none: older traces must stay known.
 COLUMNS = {
     *("step", "loss", "epoch", "samples", "x", "y", "run"),
-    *("error", "accuracy", "test_loss", "gap", "gradient_norm", "rate", "evaluations"),
-    *("lambda", "condition", "nonzero"),
+    *("error", "accuracy", "test_loss", "test_accuracy", "gap", "gradient_norm", "rate", "evaluations"),
+    *("lambda", "condition", "nonzero", "scored_rows"),
 }
 WEIGHT_COLUMN = re.compile(r"(w\d+|b)(_\d+)?")
 TEXT_COLUMNS = {"run"}
@@ -23,6 +23,7 @@ TEXT_COLUMNS = {"run"}
 KINDS = [
     (["step", "loss", "epoch"], "samples"),
     (["step", "loss"], "x"),
+    (["step", "loss"], "scored_rows"),
     (["lambda", "w1"], "condition"),
     (["lambda", "w1"], "nonzero"),
 ]
@@ -50,7 +51,7 @@ def _numbers(header: list[str], row: list[str]) -> dict[str, float]:
 def _opens_a_trace(header: list[str], row: list[str]) -> bool:
     """A trace starts at step 0 and spells floats as Python does, which typists and spreadsheets do not."""
     numbers = _numbers(header, row)
-    if header[0] == "step" and row[0] != "0":
+    if header[0] == "step" and row[0] != "0" and "scored_rows" not in header:  # a recording may start at 1
         return False
     measure = "loss" if "loss" in header else "w1"
     return row[header.index(measure)] == repr(numbers[measure])

@@ -47,7 +47,7 @@ def _ways_to_call(function: Function, size: int) -> Iterator[Callable[[Array], A
         converters += [partial(torch.tensor, dtype=dtype) for dtype in (torch.float64, torch.float32)]
     vector_first = _takes_vector_first(function, size)
     for convert in converters:
-        for as_vector in (vector_first, not vector_first):
+        for as_vector in (vector_first, not vector_first) if size <= 2 else (True,):
             yield partial(call, convert, as_vector)
 
 
@@ -64,8 +64,9 @@ def _one_number(result: Any) -> float:
 
 
 def _failure(function: Function, at: Array, error: Exception, fix: str) -> UsageError:
+    place = point(at) if len(at) <= 2 else f"a vector of {len(at):,} numbers"
     return UsageError(
-        f"The function {name_of(function)} failed at {point(at)} with {type(error).__name__}: {error}. {fix}"
+        f"The function {name_of(function)} failed at {place} with {type(error).__name__}: {error}. {fix}"
     )
 
 
@@ -78,17 +79,16 @@ def _working_call(function: Function, start: Array) -> Callable[[Array], Any]:
             errors.append(error)
         else:
             return call
-    forms = "f(x)" if len(start) == 1 else "f(x, y)"
-    fix = f"For these paths it must be {forms} or f(point), and return one number where they start."
+    forms = {1: "f(x) or f(point)", 2: "f(x, y) or f(point)"}.get(len(start), "f(theta)")
+    fix = f"For these paths it must be {forms}, and return one number where they start."
     raise _failure(function, start, errors[0], fix) from errors[0]
 
 
-def pointwise(function: Function, start: Array) -> Term:
-    """The function for arrays, which it need not accept itself. `start` is a point at which it must work."""
+def of_vector(function: Function, start: Array) -> Callable[[Array], float]:
+    """`start` is a point at which the function must work."""
     call = _working_call(function, start)
 
-    def value_at(x: float, y: float) -> float:
-        at = np.array([x, y][: len(start)])
+    def value_at(at: Array) -> float:
         try:
             return _one_number(call(at))
         except (ValueError, ArithmeticError):
@@ -96,4 +96,10 @@ def pointwise(function: Function, start: Array) -> Term:
         except Exception as error:
             raise _failure(function, at, error, "Return float('nan') where it has no value.") from error
 
-    return np.vectorize(value_at, otypes=[float])
+    return value_at
+
+
+def pointwise(function: Function, start: Array) -> Term:
+    """The function for arrays of x and y, which it need not accept itself."""
+    value_at = of_vector(function, start)
+    return np.vectorize(lambda x, y: value_at(np.array([x, y][: len(start)])), otypes=[float])

@@ -87,6 +87,7 @@ class RecordedRun:
     found: Found | None = None
     batches: Mapping[int, Array] = field(default_factory=dict)  # the rows used, by step
     explanations: Mapping[int, Explanation] = field(default_factory=dict)  # by step
+    placed: int | None = None  # how many entries of a theta say where the run is, if not all
     noisy: bool = False  # a step sees only some of the rows
 
     @property

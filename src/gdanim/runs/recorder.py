@@ -49,8 +49,11 @@ def _name(run: Run) -> str:
 
 
 def looks_of(runs: Sequence[Run]) -> dict[str, Look]:
+    return looks_by_name(list(dict.fromkeys(map(_name, runs))))
+
+
+def looks_by_name(names: Sequence[str]) -> dict[str, Look]:
     """An optimiser has its own. Other paths borrow those of optimisers that are absent."""
-    names = list(dict.fromkeys(map(_name, runs)))
     spare = (each for each in OPTIMISERS.values() if each.name not in map(str.lower, names))
     owners = {name: OPTIMISERS.get(name.lower()) or next(spare) for name in names}
     return {name: Look(owner.colours, owner.marker) for name, owner in owners.items()}

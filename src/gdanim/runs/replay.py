@@ -1,4 +1,4 @@
-"""Paths that another library recorded, as a Comparison."""
+"""Paths that another library recorded: on a surface as a Comparison, and otherwise on a slice."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
@@ -6,26 +6,29 @@ from typing import Any
 import numpy as np
 
 from gdanim.arrays import Array, front_loaded
+from gdanim.capture.recorder import Recorder
+from gdanim.capture.vectors import captured_vectors
 from gdanim.errors import UsageError
 from gdanim.phrases import quoted
-from gdanim.problems.python_function import plain_numbers
 from gdanim.problems.surfaces import choose_surface
 from gdanim.progress import Progress
 from gdanim.runs.comparison import Comparison
+from gdanim.runs.recorded import RecordedResult
+from gdanim.runs.result import Result
 from gdanim.runs.run import KEPT_STEPS, OVERFLOW, Run
 from gdanim.spec import limits
 from gdanim.spec.job import Job
 
 
-def _checked_paths(paths: Any) -> dict[str, Array]:
-    """Checked copies of paths that another library recorded."""
-    if not isinstance(paths, Mapping) or not paths:
-        raise UsageError('Give the paths by name, as in replay({"Lion": points}, surface="rosenbrock").')
-    limits.RUNS.check(len(paths), "Replay fewer.")
-    return {str(name): _checked_path(name, points) for name, points in paths.items()}
+def _numbers(point: Any) -> Any:
+    """A long vector must not pass through a Python list."""
+    if hasattr(point, "detach"):
+        return point.detach().cpu().double().numpy()
+    return [_numbers(each) for each in point] if isinstance(point, list | tuple) else point
 
 
-def _checked_path(name: object, points: Any) -> Array:
+def _checked_path(name: object, points: Any, any_width: bool) -> Array:
+    """A checked copy of a path that another library recorded."""
     subject = f"The path {quoted(name)}"
     try:
         limits.STEPS.check(len(points), "Thin the path.")
@@ -36,15 +39,17 @@ def _checked_path(name: object, points: Any) -> Array:
                     f"{subject} holds one array again and again, so only its last value is left. "
                     "Append a copy at each step: point.copy(), or point.tolist() for a tensor."
                 )
-        path = np.array(points if isinstance(points, np.ndarray) else plain_numbers(points), float)
+        path = np.array(_numbers(points), float)
     except UsageError:
         raise
     except (TypeError, ValueError, OverflowError, RuntimeError):
         raise UsageError(f"{subject} must be a list of points, each one x or each a pair x, y.") from None
     if path.size:
         path = path.reshape(len(path), -1)  # a number may have come as an array of one
-    if not path.size or path.shape[1] > 2:
-        fix = " If it is a row of x and a row of y, pass np.transpose(path)." if len(path) == 2 else ""
+    if not path.size or (path.shape[1] > 2 and (not any_width or len(path) == 2)):
+        fix = " For longer vectors, give their loss function as surface."
+        if len(path) == 2:
+            fix = " If it is a row of x and a row of y, pass np.transpose(path)."
         raise UsageError(f"{subject} must have one row per step, and x or x, y in each.{fix}")
     return path
 
@@ -71,10 +76,24 @@ def _is_one_array(points: list[Any]) -> bool:
     return place is not None and all(_memory_of(point) == place for point in steps)
 
 
-def solve(job: Job, dataset: None, progress: Progress) -> Comparison:
-    paths, spec = _checked_paths(job.paths), job.spec
+def solve(job: Job, dataset: None, progress: Progress) -> Result:
+    given, spec = job.paths, job.spec
+    if not isinstance(given, Mapping) or not given:
+        raise UsageError('Give the paths by name, as in replay({"Lion": points}, surface="rosenbrock").')
+    limits.RUNS.check(len(given), "Replay fewer.")
+    recorders = {str(name): each for name, each in given.items() if isinstance(each, Recorder)}
+    if recorders:
+        if len(recorders) < len(given):
+            raise UsageError("Recorded runs and plain paths cannot share a picture.")
+        spec.refuse_if_given(("surface",), "does not apply to a recorded run, which has its own loss")
+        return RecordedResult({name: each.captured() for name, each in recorders.items()}, spec, progress)
+
+    paths = {str(name): _checked_path(name, points, callable(spec.surface)) for name, points in given.items()}
     if spec.surface is None:
         raise UsageError("Say what the paths lie on: give surface a name, a formula or a function.")
+    if any(path.shape[1] > 2 for path in paths.values()):
+        vectors = {name: captured_vectors(path, spec.surface) for name, path in paths.items()}
+        return RecordedResult(vectors, spec, progress)
     surface = choose_surface(spec, next(iter(paths.values()))[0])
     runs = []
     for name, path in paths.items():

@@ -26,6 +26,11 @@ class Command:
     model: str | None = None  # where it has only one
 
     @property
+    def may_be_long(self) -> bool:
+        """Then even a Python call shows its progress."""
+        return self.takes in ("a sweep", "paths")
+
+    @property
     def in_shell(self) -> bool:
         """Only a Python program has paths to give."""
         return self.takes != "paths"
@@ -102,13 +107,13 @@ _ROWS = (
     ),
     Command(
         "replay",
-        "Animate paths that another library recorded.",
+        "Animate runs from `record`, or paths that another library recorded.",
         "paths",
         ("surface", "steps"),
         solver="replay",
         scene="descent",
-        python_help='As in replay({"Lion": points}, surface="rosenbrock"). A path has one (x, y), or one x, '
-        "for each step. `surface` may also be a function f(x, y) or f(point).",
+        python_help='As in replay({"Adam": run}), or replay({"Lion": points}, surface="rosenbrock"). A path '
+        "has one point for each step. `surface` may also be a function: f(x, y), or f(point) of any length.",
     ),
 )
 COMMANDS = {command.name: command for command in _ROWS}

@@ -28,7 +28,7 @@ def _change(run: RecordedRun) -> Array:
     positions = np.arange(len(run.steps))
     if run.diverged:
         return _shares(np.minimum(positions, run.calm + GROWING_STEPS))
-    thetas = run.thetas[run.in_bulk]
+    thetas = run.thetas[run.in_bulk, : run.placed]
     approach = _shares(-np.minimum.accumulate(np.linalg.norm(thetas - thetas[-1], axis=1)))
     if run.noisy:  # the length of its path is nearly all jitter, which goes on evenly
         change = 0.8 * approach + 0.2 * _shares(run.times[run.in_bulk])

@@ -118,7 +118,7 @@ def scores_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sample)
     dataset, theme, classes = sample.dataset, page.theme, sample.dataset.classes
     shown = [starts[0] for starts in by_label(tracks)]
     inputs = design_inputs(shown, sample.x)
-    in_lanes = len(shown) > 1 or len(classes) > 2
+    in_lanes = len(shown) > 1 or len(classes) > 2 or not dataset.features
 
     def scores(logits: Array, labels: Array) -> Array:
         leads = margins(logits)

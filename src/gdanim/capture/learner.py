@@ -1,0 +1,79 @@
+"""A Learner: another library's model as gdanim needs it. It works on a copy, never on the user's own."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+from gdanim.arrays import Array
+
+PASS_WORK = 2.5e8  # rough nanoseconds for one loss. Past this, it is measured on a sample
+FEWEST_ROWS, MOST_NUMBERS = 256, 50_000_000  # of that sample
+
+
+class Examples(NamedTuple):
+    x: Any  # an array or a sparse matrix
+    y: Array
+    total: int  # the rows that were given, of which these may be a sample
+
+
+@dataclass(frozen=True)
+class Task:
+    """What a model is asked to do, as far as the picture can tell."""
+
+    training: Examples
+    test: Examples | None
+    row_cost: float
+    classes: tuple[str, ...] = ()  # none for a quantity
+    features: tuple[str, ...] = ()
+    target: str = "y"
+    comparable: bool = True  # whether its outputs can be set against the targets
+
+
+class Learner(Protocol):
+    """A state is one vector: first any statistics, such as BatchNorm's, and then the weights."""
+
+    caption: str
+    statistics: int  # how many of a state's entries those are
+
+    @property
+    def layout(self) -> object:
+        """Equal for models whose states can be mixed."""
+
+    @property
+    def task(self) -> Task | None:
+        """None for a bare function."""
+
+    def padded(self, state: Array) -> Array:
+        """A state from before some weights began to train, with those as they then were."""
+
+    def judge(self, state: Array, examples: Examples | None) -> tuple[float, Array | None]:
+        """The loss, and the rows' scores."""
+
+    def scores(self, state: Array, x: Any) -> Array:
+        """Logits or predictions: (outputs, rows)."""
+
+    def targets(self, examples: Examples) -> Array:
+        """Each row's position among the classes; or its quantities, as (outputs, rows)."""
+
+
+class Watched(Learner, Protocol):
+    """A Learner whose original is still training."""
+
+    def note(self) -> None:
+        """Copy the original's state, as cheaply as can be."""
+
+    def noted(self) -> Array | None:
+        """That copy, or None if the model has no weights yet."""
+
+    @property
+    def state_bytes(self) -> int: ...
+
+
+def affordable_rows(row_cost: float, numbers_in_a_row: int) -> int:
+    most = min(PASS_WORK / row_cost, MOST_NUMBERS / numbers_in_a_row)
+    return max(FEWEST_ROWS, int(float(f"{most:.1g}")))
+
+
+def column_names(x: Any, count: int) -> tuple[str, ...]:
+    if hasattr(x, "columns"):
+        return tuple(map(str, x.columns))
+    return ("x",) if count == 1 else tuple(f"x{number}" for number in range(1, count + 1))

@@ -1,0 +1,158 @@
+"""One of scikit-learn's SGD or MLP estimators as a Learner. Its loss is the mean, without the penalty."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from gdanim.arrays import Array, sample_rows
+from gdanim.capture.learner import Examples, Task, affordable_rows, column_names
+from gdanim.capture.outputs import TINY, log_odds
+from gdanim.errors import UsageError
+from gdanim.spec import limits
+
+# Of a row's margin: its score, signed so that the right side is positive.
+MARGIN_LOSSES: dict[str, Callable[[Array], Array]] = {
+    "hinge": lambda margin: np.maximum(0, 1 - margin),
+    "squared_hinge": lambda margin: np.maximum(0, 1 - margin) ** 2,
+    "perceptron": lambda margin: np.maximum(0, -margin),
+    "log_loss": lambda margin: np.logaddexp(0, -margin),
+    "modified_huber": lambda margin: np.where(margin < -1, -4 * margin, np.maximum(0, 1 - margin) ** 2),
+}
+# Of the size of its error, and the estimator's epsilon.
+ERROR_LOSSES: dict[str, Callable[[Array, float], Array]] = {
+    "squared_error": lambda error, epsilon: error**2 / 2,
+    "huber": lambda error, epsilon: np.where(error < epsilon, error**2 / 2, epsilon * (error - epsilon / 2)),
+    "epsilon_insensitive": lambda error, epsilon: np.maximum(0, error - epsilon),
+    "squared_epsilon_insensitive": lambda error, epsilon: np.maximum(0, error - epsilon) ** 2,
+}
+KINDS = ("SGDClassifier", "SGDRegressor", "MLPClassifier", "MLPRegressor")
+
+
+def _checked_pair(given: Any, name: str) -> tuple[Any, Array]:
+    try:
+        x, y = given
+        x, y = x.tocsr() if hasattr(x, "tocsr") else np.asarray(x, float), np.asarray(y)
+    except (TypeError, ValueError):
+        raise UsageError(f"{name} must be a pair (X, y), with numbers in X.") from None
+    if x.ndim != 2 or not y.ndim or not 0 < len(y) == x.shape[0]:
+        raise UsageError(f"{name} needs X as rows by features, and a target for each row.")
+    return x, y
+
+
+class SklearnModel:
+    statistics = 0
+
+    def __init__(self, estimator: Any, data: Any, loss: Callable[..., Any] | None, test: Any) -> None:
+        kind = next((each.__name__ for each in type(estimator).__mro__ if each.__name__ in KINDS), None)
+        if kind is None:
+            raise UsageError(
+                f"record takes a torch.nn.Module or one of {', '.join(KINDS)}, not a {type(estimator).__name__}. "
+                "For any other model, give replay its parameter vectors, and its loss as surface."
+            )
+        self._estimator, self._loss, self.caption = estimator, loss, kind
+        self._deep, self._classifies = kind.startswith("MLP"), kind.endswith("Classifier")
+        self._own_loss = getattr(estimator, "loss", "log_loss" if self._classifies else "squared_error")
+        if loss is None and self._own_loss not in MARGIN_LOSSES | ERROR_LOSSES:
+            raise UsageError(f"Give the {self._own_loss} loss as a function: loss(outputs, y).")
+        self._data = _checked_pair(data, "data"), None if test is None else _checked_pair(test, "test")
+        self._features = column_names(data[0], self._data[0][0].shape[1])
+        self._target = str(getattr(data[1], "name", None) or "y")
+        self._twin: Any = None
+        self._latest: Array | None = None if self._deep else np.empty(0)  # SGD starts from zero
+        limits.RECORDED_BYTES.check(self.state_bytes, "Record a smaller model.")
+
+    def _arrays(self, estimator: Any) -> list[Array]:
+        return (
+            [*estimator.coefs_, *estimator.intercepts_]
+            if self._deep
+            else [estimator.coef_, estimator.intercept_]
+        )
+
+    @property
+    def layout(self) -> object:
+        return [each.shape for each in self._arrays(self._fitted)]
+
+    @property
+    def state_bytes(self) -> int:
+        """About as many, as the outputs are not known until it has been fitted."""
+        hidden = np.ravel(self._estimator.hidden_layer_sizes).tolist() if self._deep else []
+        widths = np.array([len(self._features), *hidden, 1])
+        return 8 * int(widths[:-1] @ widths[1:])
+
+    @property
+    def _fitted(self) -> Any:
+        if self._twin is None:
+            raise UsageError("No step of this estimator was noted. Call step() after each partial_fit.")
+        return self._twin
+
+    def note(self) -> None:
+        if hasattr(self._estimator, "coefs_" if self._deep else "coef_"):
+            self._latest = np.concatenate(
+                [each.ravel() for each in self._arrays(self._estimator)], dtype=float
+            )
+            if self._twin is None:
+                self._twin = deepcopy(self._estimator)
+                vars(self._twin).pop("feature_names_in_", None)  # it is given arrays
+
+    def noted(self) -> Array | None:
+        return self._latest
+
+    def padded(self, state: Array) -> Array:
+        return state if len(state) else np.zeros(sum(each.size for each in self._arrays(self._fitted)))
+
+    @cached_property
+    def task(self) -> Task:
+        row_cost = 50 + sum(each.size for each in self._arrays(self._fitted)) / 5
+        most = affordable_rows(row_cost, 1 + len(getattr(self._fitted, "classes_", ())))
+
+        def examples(x: Any, y: Array) -> Examples:
+            rows = sample_rows(len(y), most)
+            return Examples(x[rows], y[rows], len(y))
+
+        training, test = self._data
+        classes = tuple(map(str, self._fitted.classes_)) if self._classifies else ()
+        if self._classifies and np.size(training[1][0]) > 1:
+            raise UsageError("A classifier with several labels for a row cannot be drawn.")
+        return Task(
+            examples(*training), test and examples(*test), row_cost, classes, self._features, self._target
+        )
+
+    def scores(self, state: Array, x: Any) -> Array:
+        state, twin = self.padded(state), self._fitted
+        for array in self._arrays(twin):
+            array[...], state = state[: array.size].reshape(array.shape), state[array.size :]
+        if not self._classifies:
+            return np.asarray(twin.predict(x)).reshape(x.shape[0], -1).T
+        if not self._deep:
+            return np.asarray(twin.decision_function(x)).reshape(x.shape[0], -1).T
+        chances = twin.predict_proba(x).T
+        return log_odds(chances[1:]) if len(chances) == 2 else np.asarray(np.log(chances.clip(TINY)))
+
+    def targets(self, examples: Examples) -> Array:
+        if self._classifies:
+            return np.asarray(np.searchsorted(self._fitted.classes_, examples.y.ravel()))
+        return examples.y.reshape(len(examples.y), -1).T.astype(float)
+
+    def _given_loss(self, scores: Array, examples: Examples) -> float:
+        assert self._loss
+        has_chances = self._classifies and hasattr(self._twin, "predict_proba")
+        outputs = self._twin.predict_proba(examples.x) if has_chances else scores.T.squeeze()
+        is_metric = getattr(self._loss, "__module__", "").startswith("sklearn.")  # these take the truth first
+        return float(self._loss(examples.y, outputs) if is_metric else self._loss(outputs, examples.y))
+
+    def judge(self, state: Array, examples: Examples | None) -> tuple[float, Array | None]:
+        assert examples
+        scores, wanted = self.scores(state, examples.x), self.targets(examples)
+        if self._loss:
+            return self._given_loss(scores, examples), scores
+        if self._classifies and self._deep and len(scores) > 1:
+            return float(-scores[wanted, np.arange(len(wanted))].mean()), scores
+        if self._classifies:  # each class against the rest, as +1 and −1
+            wanted = 2.0 * np.equal.outer(np.arange(len(scores)) if len(scores) > 1 else [1], wanted) - 1
+        if self._own_loss in MARGIN_LOSSES:
+            return float(MARGIN_LOSSES[self._own_loss](wanted * scores).sum(0).mean()), scores
+        errors = ERROR_LOSSES[self._own_loss](np.abs(scores - wanted), self._twin.epsilon)
+        return float(errors.mean()), scores

@@ -1,0 +1,36 @@
+"""Parameter vectors from any library, with their loss function, as a recorded run."""
+
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from gdanim.arrays import Array, front_loaded
+from gdanim.capture.learner import Examples
+from gdanim.capture.recorder import Captured
+from gdanim.capture.trace import Snapshot
+from gdanim.problems.python_function import name_of, of_vector
+
+MOST_KEPT = 2000
+
+
+class LossFunction:
+    statistics, task = 0, None
+
+    def __init__(self, function: Callable[..., Any], start: Array) -> None:
+        self._value, self.caption, self.layout = of_vector(function, start), name_of(function), len(start)
+
+    def padded(self, state: Array) -> Array:
+        return state
+
+    def judge(self, state: Array, examples: Examples | None) -> tuple[float, None]:
+        return self._value(state), None
+
+    def scores(self, state: Array, x: Any) -> NoReturn:
+        raise LookupError("A bare function has no rows to score.")
+
+    def targets(self, examples: Examples) -> NoReturn:
+        raise LookupError("A bare function has no targets.")
+
+
+def captured_vectors(path: Array, function: Callable[..., Any]) -> Captured:
+    steps = front_loaded(len(path) - 1, MOST_KEPT).tolist()
+    return Captured(LossFunction(function, path[0]), {step: Snapshot(path[step]) for step in steps}, {})
