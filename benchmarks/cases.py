@@ -40,6 +40,12 @@ SCENES = [
         for name in METHODS.split()
         for problem in ({"surface": "rosenbrock"}, {"data": "spiral"})
     ),
+    ("sweep gd lr=0.01..0.55", {"surface": "ravine"}, 2),
+    ("sweep adam beta1=0..0.99", {"surface": "rosenbrock", "view": "3d"}, 2),
+    ("sweep sgd lr=0.001..10", {}, 2),
+    ("sweep gd l2=0.0001..10", {"data": "wide", "holdout": 0.3}, 2),
+    ("sweep newton degree=1..12", {"data": "wave", "holdout": 0.5}, 2),
+    ("sweep adam lr=0.0001..1", {"data": "spiral"}, 5),
     ("ridge", {}, 1.5),
     ("ridge", {"data": "wide", "view": "3d"}, 2),
     ("ridge", {"data": "wave", "degree": 12, "holdout": 0.5}, 2),

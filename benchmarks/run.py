@@ -87,7 +87,7 @@ def by_batch(*jobs):
     lines = []
     for head, options in jobs:
         command, *runs = head.split()
-        job = {command: {"render": "".join(runs), "compare": runs, "ridge": True}[command]} | options
+        job = {command: "".join(runs) if command == "render" else runs or True} | options
         lines += ["[[job]]", *(f"{key} = {json.dumps(value)}" for key, value in job.items())]
     Path("jobs.toml").write_text("\n".join(lines))
     return [*GDANIM, "batch", "jobs.toml"]

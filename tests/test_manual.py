@@ -15,7 +15,7 @@ from pathlib import Path
 import nbclient
 import nbformat
 import pytest
-from helpers import ROOT, SHORT, cli, decoded, posix_only
+from helpers import ROOT, SHORT, cli, decoded, needs, posix_only
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 GENERATED = runpy.run_path(str(ROOT / "docs" / "generate.py"))["GENERATED"]
@@ -62,7 +62,7 @@ def test_the_media_stay_small():
 @pytest.mark.parametrize("line", COMMANDS)
 def test_commands(line):
     arguments = shlex.split(line, comments=True)[1:]
-    draws = arguments[0] in ("render", "compare", "ridge") and "--help" not in arguments
+    draws = arguments[0] in ("render", "compare", "sweep", "ridge", "lasso") and "--help" not in arguments
     done = cli(*arguments, *(SHORT if draws else []))
     assert done.returncode == 0, done.stderr
     assert done.stdout and (not draws or all(Path(path).stat().st_size for path in done.stdout.splitlines()))
@@ -87,11 +87,17 @@ def test_the_shell_script_and_the_makefile():
     assert len(os.listdir("out")) == 8 and len(list(decoded("out/adam-beale.mp4"))) == 10
 
 
-@pytest.mark.parametrize(("name", "package"), [("scipy", "scipy"), ("pytorch", "torch")])
-def test_replay_examples(name, package):
-    if not find_spec(package):
-        pytest.skip(f"needs {package}, which gdanim does not depend on")
-    subprocess.run([sys.executable, f"replay_{name}.py"], check=True)
+@pytest.mark.parametrize(
+    ("script", "name", "package"),
+    [
+        ("replay_scipy", "scipy", "scipy"),
+        ("replay_pytorch", "pytorch", "torch"),
+        ("record_pytorch", "recorded", "torch"),
+    ],
+)
+def test_scripts(script, name, package):
+    needs(find_spec(package), f"{package}, which gdanim does not depend on")
+    subprocess.run([sys.executable, f"{script}.py"], check=True, env=os.environ | {"OMP_NUM_THREADS": "1"})
     assert sum(1 for _ in decoded(f"out/{name}.mp4")) == 338
 
 
@@ -103,3 +109,11 @@ def test_the_notebook_plays_a_video_in_a_real_kernel():
     video = re.search(r'<video .*src="data:video/mp4;base64,([^"]+)"', outputs[0].data["text/html"])[1]
     Path("cell.mp4").write_bytes(base64.b64decode(video))
     assert sum(1 for _ in decoded("cell.mp4")) == 338
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_the_pytorch_notebook_ends_in_a_video(monkeypatch):
+    needs(find_spec("torch"), "torch, which gdanim does not depend on")
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    notebook = nbclient.NotebookClient(nbformat.read("record_pytorch.ipynb", 4), timeout=300).execute()
+    assert "data:video/mp4;base64," in notebook.cells[-1].outputs[-1].data["text/html"]

@@ -159,7 +159,7 @@ def test_the_loss_scale_can_be_chosen(scale, added):
 
 def test_a_negative_loss_on_a_log_scale_is_owned_up_to():
     clip = gdanim.render("gd", surface="x^2 - 1", start=3, loss_scale="log")
-    assert "values below the scale are drawn at its foot" in said(clip)
+    assert "smaller values are drawn at the bottom" in said(clip)
 
 
 @pytest.mark.parametrize(("start", "losses"), [((-5, 3), [34, 0]), ((0, 0), [0])])

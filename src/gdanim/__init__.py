@@ -1,4 +1,4 @@
-"""Turn gradient descent into a finished animation: see render, compare, sweep, ridge, lasso, record and replay."""
+"""Gradient descent, animated: see render, compare, sweep, ridge, lasso, record and replay."""
 
 from importlib import import_module
 

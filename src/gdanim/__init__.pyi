@@ -4,6 +4,8 @@ from os import PathLike
 from typing import Any
 
 from gdanim.api.clip import Clip as Clip
+from gdanim.capture.recorder import Recorder as Recorder
+from gdanim.capture.recorder import record as record
 from gdanim.errors import GdanimError as GdanimError
 from gdanim.errors import UsageError as UsageError
 

@@ -32,6 +32,8 @@ def evenly_spaced(last: int, most: int) -> Array:
 
 def front_loaded(last: int, most: int) -> Array:
     """Those, and a quarter as many again that crowd towards 0, where a run changes fastest."""
+    if most >= last:
+        return np.arange(last + 1)
     early = np.geomspace(10, last + 10, most // 4 + 1).round().astype(int) - 10
     return np.union1d(evenly_spaced(last, most), early)
 

@@ -53,7 +53,6 @@ class Explanation:
     workings: tuple[Working, ...] = ()  # from the gradient to the direction
     legs: tuple[Leg, ...] = ()  # head to tail from `before` to `after`; none where the step has no parts
     look_ahead: Vector | None = None  # where the gradient is taken, for a method that looks ahead
-    looked_from: Vector | None = None  # the point from which momentum led there
     looking: str = "θ + momentum"  # the look-ahead's formula
     model: Matrix | None = None  # B of the quadratic model g·p + p·B·p/2, for a move p from `before`
     true_curvature: Matrix | None = None  # where B is only an estimate of it
@@ -108,8 +107,7 @@ class Explanation:
     @property
     def landmarks(self) -> list[Vector]:
         """The points that a view of this step should hold."""
-        looked_from = [] if self.looked_from is None else [self.looked_from]
-        points = [*self.corners, self.after, self.proposal, *looked_from]
+        points = [*self.corners, self.after, self.proposal]
         if self.radius is not None and len(self.before) <= 2:
             way = self.proposal - self.before
             if way @ way > 0.2 * self.radius**2:  # a circle that is far off holds nothing back

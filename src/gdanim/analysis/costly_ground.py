@@ -1,4 +1,4 @@
-"""The ground under a path where each loss is costly: measured at well-chosen nodes, and smooth between them."""
+"""Ground whose every loss is costly: measured at well-chosen nodes, and smooth between them."""
 
 from collections.abc import Callable
 
@@ -14,7 +14,7 @@ def _distances(points: Array, others: Array) -> Array:
 
 
 def choose_nodes(bounds: Array, path: Array, count: int) -> Array:
-    """The origin, an even grid, and then each time the place that is worst served for its nearness to the path."""
+    """The origin, an even grid, and then each time the widest gap for its nearness to the path."""
     width, height = np.ptp(bounds, axis=0)
     across = int(np.clip(np.sqrt(EVEN_SHARE * count * width / height).round(), 4, count // 8))
     up = max(4, int(EVEN_SHARE * count / across))
@@ -31,7 +31,7 @@ def choose_nodes(bounds: Array, path: Array, count: int) -> Array:
 
 
 def smooth_through(nodes: Array, losses: Array) -> Callable[[Array], Array]:
-    """A cubic spline through the logarithms, as a loss spans many orders. It is blank near a node with none."""
+    """A cubic spline through the logarithms. It is blank near a node that has no loss."""
     known = np.isfinite(losses)
     if known.sum() < 4:
         return lambda points: np.full(len(points), np.nan)

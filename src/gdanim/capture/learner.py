@@ -14,6 +14,10 @@ class Examples(NamedTuple):
     y: Array
     total: int  # the rows that were given, of which these may be a sample
 
+    @property
+    def is_sample(self) -> bool:
+        return len(self.y) < self.total
+
 
 @dataclass(frozen=True)
 class Task:

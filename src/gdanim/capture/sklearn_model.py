@@ -49,7 +49,8 @@ class SklearnModel:
         kind = next((each.__name__ for each in type(estimator).__mro__ if each.__name__ in KINDS), None)
         if kind is None:
             raise UsageError(
-                f"record takes a torch.nn.Module or one of {', '.join(KINDS)}, not a {type(estimator).__name__}. "
+                f"record takes a torch.nn.Module or one of {', '.join(KINDS)}, "
+                f"not a {type(estimator).__name__}. "
                 "For any other model, give replay its parameter vectors, and its loss as surface."
             )
         self._estimator, self._loss, self.caption = estimator, loss, kind

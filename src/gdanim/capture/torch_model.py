@@ -146,7 +146,10 @@ class TorchModel:
 
     def _tensor(self, values: Array) -> Tensor:
         """On the model's device, and in its precision if that is not whole numbers."""
-        tensor, dtype = torch.tensor(values), _real(self._lead).dtype
+        tensor, dtype = (
+            torch.tensor(values.astype(np.int64) if values.dtype == np.int32 else values),
+            _real(self._lead).dtype,
+        )
         return tensor.to(self._lead.device, dtype if tensor.is_floating_point() else None)
 
     def _forward(self, x: Array) -> Tensor:
@@ -164,7 +167,8 @@ class TorchModel:
     def _examples(self) -> tuple[Examples, Examples | None]:
         most = affordable_rows(self._row_cost, self._row_numbers)
         with undisturbed(self._lead.device):
-            return self._data[0].read(most), self._data[1] and self._data[1].read(most)
+            training, test = self._data
+            return training.read(most), test.read(most) if test else None
 
     @cached_property
     def _reading(self) -> Reading:

@@ -58,6 +58,11 @@ def wave(random: RandomState, spec: Spec) -> list[Column]:
     return _regression(x, np.sin(1.6 * x) + 0.25 * random.randn(40))
 
 
+def ten(random: RandomState, spec: Spec) -> list[Column]:
+    x = np.linspace(0, 1, 10)
+    return _regression(x, np.sin(2 * np.pi * x) + 0.25 * random.randn(10))
+
+
 def blobs(random: RandomState, spec: Spec) -> list[Column]:
     return _two_classes(np.array([[1.0, 3], [4, 1.5]])[_LABELS] + 0.75 * random.randn(200, 2), _LABELS)
 
@@ -140,6 +145,7 @@ BUILT_IN = {
     ),
     "line": BuiltIn(line, "Noisy points on a line", presets=_ONE_RATE),
     "wave": BuiltIn(wave, "Noisy points on a sine wave", "mlp", _OVERFITTING, degree=5),
+    "ten": BuiltIn(ten, "Ten noisy points on a sine wave, which degree 9 goes through"),
     "blobs": BuiltIn(blobs, "Two clouds that a line almost separates"),
     "moons": BuiltIn(moons, "Two interlocking arcs", "mlp", _BRISK, degree=3),
     "circles": BuiltIn(circles, "One ring inside another", "mlp", _QUICK, degree=2),

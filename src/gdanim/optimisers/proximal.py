@@ -43,7 +43,7 @@ class Proximal:
         workings = []
         if self.accelerated:
             legs.insert(0, Leg(Cause.MOMENTUM, ahead - theta))
-            workings.append(Working("d ← g − (momentum's part)/η", (theta - downhill) / turn.rate))
+            workings.append(Working("d ← g − momentum/η", (theta - downhill) / turn.rate))
         if loss.l1.any():
             legs.append(Leg(Cause.THRESHOLD, after - downhill))
         explanation = Explanation(
@@ -56,6 +56,5 @@ class Proximal:
             workings=tuple(workings),
             legs=tuple(legs),
             look_ahead=ahead if self.accelerated else None,
-            looked_from=theta if self.accelerated else None,
         )
         return Stepped(after, state, turn.rate, explanation)

@@ -39,6 +39,10 @@ def _usable_panels(runs: Sequence[Scored], spec: Spec) -> tuple[str, ...]:
     return spec.panels or tuple(name for name in usual if name not in reasons)
 
 
+def _reading(name: str, value: float) -> str:
+    return f"{name.replace('_', ' ')} {percent(value, 1) if 'accuracy' in name else f'{value:.4g}'}"
+
+
 class RecordedResult:
     dataset = None  # the rows are the user's own objects, and no file of theirs could be overwritten
 
@@ -78,44 +82,29 @@ class RecordedResult:
         parts = []
         for run in self.runs:
             steps = self._table_steps(run)
-            parts.append(
-                {"step": steps} | run.figures_at(steps.tolist()) | {"run": np.full(len(steps), run.label)}
-            )
+            columns = {"step": steps} | run.figures_at(steps.tolist())
+            columns["scored_rows"] = np.full(len(steps), len(run.task.training.y) if run.task else 0)
+            columns["run"] = np.full(len(steps), run.label)
             if "rate" in self._panels:
-                parts[-1]["rate"] = np.array([run.rates[step] for step in steps.tolist()])
+                columns["rate"] = run.rates_at(steps)
+            parts.append(columns)
         return stacked(parts)
 
     def table_notes(self) -> list[Line]:
         return []
 
-    def _sample(self) -> tuple[int, int] | None:
-        task = self.runs[0].task
-        return (
-            (len(task.training.y), task.training.total)
-            if task and len(task.training.y) < task.training.total
-            else None
-        )
-
     def summary(self) -> list[Line]:
         first = self.runs[0]
         weights = len(first.state(int(first.steps[-1]))) - first.learner.statistics
         lines = [("model", f"{first.learner.caption}, with {counted(weights, 'trained weight')}")]
-        for name, part in (
-            ("loss", first.task and first.task.training),
-            ("test loss", first.task and first.task.test),
-        ):
-            if part and len(part.y) < part.total:
-                lines.append(
-                    ("note", f"the {name} is measured on a sample of {len(part.y):,} of {part.total:,} rows")
-                )
+        parts = {"loss": first.task.training, "test loss": first.task.test} if first.task else {}
+        for name, part in parts.items():
+            if part and part.is_sample:
+                sample = f"a sample of {len(part.y):,} of {part.total:,} rows"
+                lines.append(("note", f"the {name} is measured on {sample}"))
         for run in self.runs:
-            readings = [
-                f"{name.replace('_', ' ')} {percent(values[-1], 1) if 'accuracy' in name else f'{values[-1]:.4g}'}"
-                for name, values in run.figures.items()
-            ]
-            lines.append(
-                ("result", f"{run.label}, {counted(run.length, 'step')}: {run.fate or ', '.join(readings)}")
-            )
+            ending = run.fate or ", ".join(_reading(name, each[-1]) for name, each in run.figures.items())
+            lines.append(("result", f"{run.label}, {counted(run.length, 'step')}: {ending}"))
         return lines
 
     @cached_property
@@ -131,7 +120,7 @@ class RecordedResult:
             curves = {"test_accuracy": figures.pop("test_accuracy")} if "test_accuracy" in figures else {}
             curves = curves if "accuracy" in self._panels else {}
             if "rate" in self._panels:
-                curves["rate"] = np.array([run.rates[step] for step in run.steps.tolist()])
+                curves["rate"] = run.rates_at(run.steps)
             recorded.append(
                 RecordedRun(
                     label=run.label,
@@ -156,14 +145,9 @@ class RecordedResult:
                 )
             )
         plane = cache(lambda subject: ground.plane(ground.home.label if len(runs) > 1 else ""))
-        sample = self._sample()
+        sampled = len(task.training.y) if task and task.training.is_sample else None
         return Recording(
-            tuple(recorded),
-            plane,
-            "steps",
-            rows.dataset if rows else None,
-            sample and sample[0],
-            self._panels,
+            tuple(recorded), plane, "steps", rows.dataset if rows else None, sampled, self._panels
         )
 
     def recording(self) -> Recording:

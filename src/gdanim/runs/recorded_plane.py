@@ -67,8 +67,8 @@ class Slice:
             if index:
                 directions[1] -= directions[0] * (directions[0] @ directions[1])
             directions[index] /= np.linalg.norm(directions[index]) or 1
-        start = steps[0][0].state(steps[0][1])[self._first :] - self._anchor[self._first :]
-        directions *= np.where(directions @ start > 0, -1, 1)[:, None]  # left to right
+        back = steps[0][0].state(steps[0][1])[self._first :] - self._anchor[self._first :]
+        directions *= np.where(directions @ back > 0, -1, 1)[:, None]  # left to right
         return directions
 
     def _project(self, runs: Sequence[Scored], steady: Sequence[Scored]) -> float:
@@ -92,7 +92,7 @@ class Slice:
         return min(1.0, float(np.var(calm, 0).sum() / variance)) if variance > 0 else 1.0
 
     def loss_at(self, point: Array) -> float:
-        """Statistics are not trained, so they have no direction. A point takes those of the steps nearest it."""
+        """Statistics are not trained, so they have no direction. A point takes the nearest steps'."""
         state = self._anchor.copy()
         state[self._first :] += point.astype(state.dtype) @ self._directions
         if self._first and point.any():
@@ -109,7 +109,7 @@ class Slice:
         @cache
         def ground(*corners: float) -> Callable[[Array], Array]:
             nodes = choose_nodes(np.reshape(corners, (2, 2)), np.vstack(paths), count)
-            losses = []
+            losses: list[float] = []
             for node in nodes:
                 self._progress("Measuring the landscape", len(losses), len(nodes))
                 losses.append(self.loss_at(node))

@@ -67,6 +67,9 @@ class Scored:
     def calm(self) -> int:
         return max(1, int(np.searchsorted(self.steps, self.fate.step))) if self.fate else len(self.steps)
 
+    def rates_at(self, steps: Array) -> Array:
+        return np.array([self.rates[step] for step in steps.tolist()])
+
     def state(self, step: int) -> Array:
         return self.learner.padded(self.snapshots[step].read())
 
@@ -92,7 +95,7 @@ class Scored:
         return self._known[step]
 
     def figures_at(self, steps: Sequence[int]) -> dict[str, Array]:
-        rows = []
+        rows: list[dict[str, float]] = []
         for step in steps:
             self._progress("Scoring", len(rows), len(steps))
             rows.append(self._figures_at(step))

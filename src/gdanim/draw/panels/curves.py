@@ -19,7 +19,7 @@ from gdanim.draw.panels.tracks import Track, View
 from gdanim.moment import Moment
 
 GROWTH = 4  # times the starting value: room to see a diverging run go
-FLOORED = "values below the scale are drawn at its foot"
+FLOORED = "smaller values are drawn at the bottom"
 
 Figure = Callable[[Track], Array]  # a value for each step
 

@@ -86,7 +86,7 @@ class Sample:
 
     def title(self, page: Page, cell: Box, subject: str) -> str:
         """A user's target comes first, since a title that is too long keeps its start."""
-        if self.dataset.built_in:
+        if self.dataset.built_in or self.dataset.target == "y":
             return subject.capitalize()
         return f"{page.shorten(self.dataset.target, BODY, 0.4 * cell.width)}: {subject}"
 
