@@ -15,13 +15,12 @@ from gdanim.problems.problem import Problem
 from gdanim.problems.scoring import Rows, mean_scores
 from gdanim.problems.surface import Surface
 from gdanim.runs.run import Run
+from gdanim.spec import limits
 from gdanim.spec.constraints import Constraint
-from gdanim.spec.limits import Limit
 from gdanim.spec.settings import Spec
 
 COLUMNS = {"gap": "gap", "gradient": "gradient_norm", "rate": "rate"}  # by panel
 PICTURE_WORK = 1e9  # rough nanoseconds
-NETWORKS = Limit(4, "runs in --panels network")
 
 
 class _Differenced(Surface):
@@ -77,7 +76,7 @@ def _check_networks(runs: Sequence[Run]) -> None:
             raise UsageError(
                 f"{needs}, and {problem.model.title.lower()} has no hidden layer. Add --model mlp."
             )
-    NETWORKS.check(len({run.label for run in runs}), "Compare fewer, or use --panels data,loss.")
+    limits.NETWORKS.check(len({run.label for run in runs}), "Compare fewer, or use --panels data,loss.")
 
 
 def _check(runs: Sequence[Run], panels: Sequence[str], spec: Spec) -> None:
