@@ -27,17 +27,15 @@ def seconds(work):
 
 
 def digits():
-    def train(recording):
-        model, optimiser, x, y = baseline_torch.problem()
-        start = time.perf_counter()
-        run = gdanim.record(model, (x, y), LOSS, optimiser) if recording else None
-        baseline_torch.train(model, optimiser, x, y)
-        return time.perf_counter() - start, run
-
-    train(False)
-    pairs = [(train(False)[0], *train(True)) for _ in range(5)]
+    # Two whole trainings differ by more than recording costs, so the time inside the recorder is summed.
+    model, optimiser, x, y = baseline_torch.problem()
+    record, start = gdanim.record, time.perf_counter()  # naming it imports it
+    recorder = record(model, (x, y), LOSS)
+    spent = [time.perf_counter() - start]
+    baseline_torch.train(model, optimiser, x, y, lambda: spent.append(seconds(recorder.step)))
+    training = time.perf_counter() - start - sum(spent)
     start = time.perf_counter()
-    clip = gdanim.replay({"Adam": pairs[-1][2]}, quiet=True, out="a.mp4")
+    clip = gdanim.replay({"Adam": recorder}, quiet=True, out="a.mp4")
     drawing = time.perf_counter() - start
 
     # The same plane, measured at every point of a full grid, and at every step of the path.
@@ -49,7 +47,7 @@ def digits():
     under = np.concatenate([plane.loss_at(each[None]) for each in plane.project(run.thetas)])
     return {
         "drawing": drawing,
-        "overhead": min(each[1] for each in pairs) / min(each[0] for each in pairs) - 1,
+        "overhead": sum(spent) / training,
         "same band": np.mean(bands[0] == bands[1]),
         "grid error": np.median(np.abs(drawn / true - 1)),
         "path error": np.median(np.abs(under / run.figures["loss"] - 1)),

@@ -94,7 +94,7 @@ def test_the_curve_and_the_u_are_those_of_the_training_rows(command):
     fits = [fitted(command, terms(x[~held]), Y[~held], each) for each in LAMBDAS]
     frame = Frame(clip_of(command, X[:, :1], degree=3, holdout=0.5), 150)
     assert frame.panel("^Fit").graph_of(lambda values: fits[150].predict(terms(values)))
-    assert "best: " in frame.words
+    assert "best at " in frame.words
     panel = Frame(clip_of(command, X[:, :1], degree=3, holdout=0.5, panels="outcome"), 150).panel("^Loss")
     errors = np.square([fit.predict(terms(x)) - Y for fit in fits]) / 2
     for name, rows in (("training", ~held), ("test", held)):

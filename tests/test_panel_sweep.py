@@ -40,7 +40,7 @@ def test_the_outcome_marks_this_value_the_best_and_what_theory_gives(ravine):
     panel = Frame(ravine, 1).panel("^Final loss")
     finals = np.array([(lr, ravine_losses(lr)[-1]) for lr in RATES[:4]])
     assert panel.line_through(finals) and panel.dots_at(finals[1:2])
-    assert panel.dots_at(finals[3:], hollow=True) and "best: 0.45" in panel.frame.words
+    assert panel.dots_at(finals[3:], hollow=True) and "lowest at 0.45" in panel.frame.words
     for value in (2 / 4, 2 / 4.2):
         assert panel.line_through(np.c_[[value, value], panel.bounds[:, 1]])
     (band,) = panel.regions

@@ -136,7 +136,7 @@ def test_a_layer_that_is_unfrozen_later_is_followed():
     )
     clip = gdanim.replay({"run": run})
     assert_allclose(clip.history.loss, losses_of(models, x, y, F.cross_entropy), atol=1e-6)
-    assert "a slice of 58 weights" in Frame(clip, 30).words
+    assert "slice of 58 weights" in Frame(clip, 30).words
 
 
 def test_each_form_of_data_gives_the_same_losses():
@@ -212,7 +212,7 @@ def test_the_landscape_is_the_loss_on_the_best_plane_through_the_last_step():
     directions *= -np.sign(directions @ (thetas[0] - thetas[-1]))[:, None]
     places = (thetas - thetas[-1]) @ directions.T
     frame = Frame(gdanim.replay({"run": run}, panels="landscape"), 30)
-    assert f"holds {places.var(0).sum() / thetas.var(0).sum():.0%} of the path" in frame.words
+    assert f"{places.var(0).sum() / thetas.var(0).sum():.0%} of the movement" in frame.words
 
     panel = frame.panel("^Loss landscape")
     path = max((line.points for line in panel.lines if line.width > 3), key=len)
@@ -246,7 +246,7 @@ def test_several_runs_share_a_plane_and_other_architectures_are_refused():
     clip = gdanim.replay(runs, panels="landscape,accuracy,rate", view="3d")
     first, second = clip._result.recording().runs
     assert_allclose(first.thetas[0, :2], second.thetas[0, :2])
-    assert "through the last step of 0.1" in Frame(clip, 30).words and not second.thetas[-1, :2].any()
+    assert "through 0.1's last step" in Frame(clip, 30).words and not second.thetas[-1, :2].any()
     assert clip.history.groupby("run").rate.last().tolist() == [0.01, 0.1]
     for _ in range(2):
         clip.save("runs.csv")

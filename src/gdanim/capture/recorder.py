@@ -37,7 +37,8 @@ class Recorder:
         if self._trace.wants(self._steps) and (state := self._learner.noted()) is not None:
             self._trace.keep(self._steps, state)
             self._rates[self._steps] = self._rate
-            self._stopped = not np.isfinite(state).all()  # more of these would only thin out the rest
+            # NaN soon reaches every weight. More such steps would only thin out the rest.
+            self._stopped = not np.isfinite(state[:: 1 + len(state) // 1000]).all()
 
     def _advance(self) -> None:
         if not self._stopped:

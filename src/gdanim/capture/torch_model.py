@@ -59,11 +59,14 @@ class TorchModel:
         limits.RECORDED_BYTES.check(self.state_bytes, "Freeze some layers, or record a smaller model.")
 
         self._data = TorchData(data, "data"), None if test is None else TorchData(test, "test")
-        self._twin, self._latest = _twin_of(model), dict[str, Tensor]()
+        self._twin = _twin_of(model)
+        paths = {name: name.rpartition(".") for name in tensors}
+        self._owners = {name: (model.get_submodule(path), own) for name, (path, _, own) in paths.items()}
         self._tail = np.empty(0, np.float32)  # the first values of weights that began to train later
         self._first_size = sum(shape.numel() for shape in self._shapes.values())
         self._lead = _tensors(self._twin)[trained[0]]
         self._try_out()
+        self._make_room()
 
     def _try_out(self) -> None:
         """Before training starts, so that a mistake costs nothing."""
@@ -117,22 +120,30 @@ class TorchModel:
     def state_bytes(self) -> int:
         return sum(shape.numel() for shape in self._shapes.values()) * (8 if self._wide else 4)
 
-    def _flat(self, tensors: list[Tensor]) -> Array:
+    def _make_room(self) -> None:
+        """For the latest state: one vector beside the model, so that a note moves nothing off a GPU."""
+        sizes = [shape.numel() for shape in self._shapes.values()]
         dtype = torch.float64 if self._wide else torch.float32
-        return as_array(torch.cat([_real(each).reshape(-1).to("cpu", dtype) for each in tensors]))
+        self._latest = torch.empty(sum(sizes), dtype=dtype, device=self._lead.device)
+        self._places = [
+            (*self._owners[name], part.view(shape))
+            for (name, shape), part in zip(self._shapes.items(), self._latest.split(sizes), strict=True)
+        ]
+        self._frozen = {
+            name: each for name, each in self._model.named_parameters() if name not in self._shapes
+        }
 
     def note(self) -> None:
-        for name, tensor in _tensors(self._model).items():
-            if name in self._latest:
-                self._latest[name].copy_(tensor.detach())
-            elif name in self._shapes or (tensor.requires_grad and name in _tensors(self._twin)):
-                self._latest[name] = tensor.detach().clone()
-                if name not in self._shapes:  # it has been unfrozen
-                    self._shapes[name] = _real(tensor).shape
-                    self._tail = np.append(self._tail, self._flat([_tensors(self._twin)[name]]))
+        for name in [name for name, each in self._frozen.items() if each.requires_grad]:
+            first = _real(_tensors(self._twin)[name])
+            self._shapes[name] = first.shape
+            self._tail = np.append(self._tail, as_array(first))
+            self._make_room()
+        for module, name, place in self._places:  # by name, as a module may replace a buffer
+            place.copy_(_real(getattr(module, name).detach()))
 
     def noted(self) -> Array:
-        return self._flat([self._latest[name] for name in self._shapes])
+        return as_array(self._latest.to("cpu", copy=True))
 
     def padded(self, state: Array) -> Array:
         missing = self._tail[len(state) - self._first_size :]

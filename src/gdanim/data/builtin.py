@@ -58,9 +58,18 @@ def wave(random: RandomState, spec: Spec) -> list[Column]:
     return _regression(x, np.sin(1.6 * x) + 0.25 * random.randn(40))
 
 
-def ten(random: RandomState, spec: Spec) -> list[Column]:
-    x = np.linspace(0, 1, 10)
-    return _regression(x, np.sin(2 * np.pi * x) + 0.25 * random.randn(10))
+def _noisy_sine(random: RandomState, x: Array) -> Array:
+    return np.asarray(np.sin(2 * np.pi * x) + 0.25 * random.randn(len(x)))
+
+
+def tenpoints(random: RandomState, spec: Spec) -> list[Column]:
+    x = np.linspace(0, 1, 10) + 0.01 * random.randn(10)
+    return _regression(x, _noisy_sine(random, x))
+
+
+def _more_points(random: RandomState) -> tuple[Array, Array]:
+    x = np.linspace(0.02, 0.98, 30)
+    return x[:, None], _noisy_sine(random, x)
 
 
 def blobs(random: RandomState, spec: Spec) -> list[Column]:
@@ -120,6 +129,7 @@ class BuiltIn:
     degree: int = 1
     features: tuple[str, ...] | None = None
     classes: tuple[str, ...] | None = None
+    tests: Callable[[RandomState], tuple[Array, Array]] | None = None  # rows of its own, without --holdout
 
 
 _IRIS_RATES = RateGuide(0.1, 0.03)
@@ -145,7 +155,7 @@ BUILT_IN = {
     ),
     "line": BuiltIn(line, "Noisy points on a line", presets=_ONE_RATE),
     "wave": BuiltIn(wave, "Noisy points on a sine wave", "mlp", _OVERFITTING, degree=5),
-    "ten": BuiltIn(ten, "Ten noisy points on a sine wave, which degree 9 goes through"),
+    "tenpoints": BuiltIn(tenpoints, "Ten noisy points on a sine wave, and 30 to test on", tests=_more_points),
     "blobs": BuiltIn(blobs, "Two clouds that a line almost separates"),
     "moons": BuiltIn(moons, "Two interlocking arcs", "mlp", _BRISK, degree=3),
     "circles": BuiltIn(circles, "One ring inside another", "mlp", _QUICK, degree=2),

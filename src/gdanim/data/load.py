@@ -4,6 +4,8 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+from numpy.random import RandomState
+
 from gdanim.data.assemble import make_dataset
 from gdanim.data.builtin import BUILT_IN, built_in_table
 from gdanim.data.inherited import (
@@ -88,8 +90,12 @@ def _dataset(table: Table, job: Job) -> Dataset:
     entry = BUILT_IN[name]
     classes = spec.classes or (None if models == {"softmax"} else entry.classes)
     spec = replace(spec, features=spec.features or entry.features, classes=classes)
+    dataset = make_dataset(table, spec, models)
+    if entry.tests and not spec.holdout:
+        test_x, test_y = entry.tests(RandomState([spec.seed, 4]))
+        dataset = replace(dataset, test_x=test_x, test_y=test_y)
     return replace(
-        make_dataset(table, spec, models),
+        dataset,
         model=entry.model,
         degree=entry.degree,
         presets=entry.presets,

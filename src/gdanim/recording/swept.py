@@ -52,3 +52,4 @@ class Swept:
 class SweepRecording(Swept):
     runs: Recording  # for each value, a run from each start
     positions: Array  # of each run's value
+    curvatures: tuple[float, float] | None = None  # the least and the most, from which the landmarks come

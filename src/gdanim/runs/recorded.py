@@ -112,6 +112,7 @@ class RecordedResult:
         runs, task = self.runs, self.runs[0].task
         rows = RecordedRows(runs) if task and task.comparable else None
         caption = runs[0].learner.caption
+        caption = "A network" if caption == "Sequential" else caption
         subject = Subject(caption, {"model": caption}, predictor=rows.predictor if rows else None)
         ground, looks = Slice(runs, self._progress), looks_by_name([run.label for run in runs])
         recorded = []

@@ -14,6 +14,7 @@ from gdanim.runs.scored import Scored
 MOST_DIRECTING = 64  # steps from which the directions are found
 NUMBERS_AT_ONCE = 8_000_000
 GROUND_WORK = 3e9  # rough nanoseconds
+BLUR = 0.05  # of the paths' extent
 FEWEST_NODES, MOST_NODES = 80, 500
 
 
@@ -29,7 +30,7 @@ class Slice:
     """Nothing here holds more than a few states at once, however large the model."""
 
     def __init__(self, runs: Sequence[Scored], progress: Progress) -> None:
-        steady = [run for run in runs if not run.fate] or runs
+        self._steady = steady = [run for run in runs if not run.fate] or runs
         self.home = home = min(steady, key=lambda run: run.figures["loss"][run.calm - 1])
         self.last_step, self._first = int(home.steps[home.calm - 1]), home.learner.statistics
         self._anchor, self._progress = home.state(self.last_step), progress
@@ -81,9 +82,8 @@ class Slice:
                 state = run.state(step)
                 way = state[self._first :] - self._anchor[self._first :]
                 places.append(self._directions @ way)
-                if run is self.home and index < run.calm:
-                    self._statistics.append(state[: self._first].copy())
                 if run in steady and index < run.calm:
+                    self._statistics.append(state[: self._first].copy())
                     total += way
                     squares += float(way @ way)
                     calm.append(places[-1])
@@ -96,8 +96,11 @@ class Slice:
         state = self._anchor.copy()
         state[self._first :] += point.astype(state.dtype) @ self._directions
         if self._first and point.any():
-            gaps = np.square(self.places[self.home][: self.home.calm] - point).sum(1)
-            nearness = (gaps.min() / gaps.clip(1e-300)) ** 2 if gaps.min() else 1.0 * (gaps == 0)
+            path = np.vstack([self.places[run][: run.calm] for run in self._steady])
+            # They jitter from step to step, which would pit the ground. Only at the anchor are they exact.
+            blur = min(BLUR * np.hypot(*np.ptp(path, axis=0)), 0.5 * np.hypot(*point))
+            gaps = np.square(path - point).sum(1) + blur**2
+            nearness = (gaps.min() / gaps) ** 3
             state[: self._first] = nearness @ np.array(self._statistics) / nearness.sum()
         return self.home.loss_of(state)
 
@@ -120,10 +123,12 @@ class Slice:
                 return np.array([self.loss_at(point) for point in points])
             return ground(*points.min(0).tolist(), *points.max(0).tolist())(points)
 
-        step = "the last step" if self.home.fate is None else f"step {self.last_step:,}"
+        step = f"{name}'s last step" if name else "the last step"
+        if self.home.fate:
+            step = f"step {self.last_step:,}"
         notes = (
-            f"a slice of {self.size:,} weights through {step}{f' of {name}' if name else ''}",
-            f"it holds {self.held:.0%} of the {'paths' if name else 'path'}",
+            f"a slice of {self.size:,} weights through {step}",
+            f"{self.held:.0%} of the movement lies in it",
         )
         bounds = surround(np.vstack(paths), 0.22, least=0.35)
         return Plane(bounds, lambda thetas: thetas[:, :2], loss_at, 110, notes=notes)

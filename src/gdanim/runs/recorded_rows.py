@@ -9,11 +9,10 @@ import numpy as np
 from gdanim.arrays import Array
 from gdanim.capture.learner import Examples
 from gdanim.dataset import Dataset
+from gdanim.phrases import counted
 from gdanim.recording.descent import Predictor
 from gdanim.runs.scored import Scored
 from gdanim.spec import limits
-
-NAME = "your data"
 
 
 class RecordedRows:
@@ -43,7 +42,17 @@ class RecordedRows:
             tables[-1] if task.test else (tables[0][0][:0], tables[0][1][:0]),
         )
         features = task.features if self._plain else ()
-        self.dataset = Dataset(NAME, features, task.target, classes, x, y, test_x, test_y, tuple(notes))
+        self.dataset = Dataset(
+            counted(task.training.total, "row"),
+            features,
+            task.target,
+            classes,
+            x,
+            y,
+            test_x,
+            test_y,
+            tuple(notes),
+        )
         self.predictor = Predictor(self._encode, self._outputs, task.row_cost, straight=False, deep=False)
         self._inputs: list[Any] = []
         self._scores = lru_cache(4 * len(runs))(self._score)

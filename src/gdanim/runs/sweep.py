@@ -26,7 +26,7 @@ from gdanim.runs.result import Line
 from gdanim.runs.run import KEPT_NUMBERS, Run, train_run
 from gdanim.runs.sweep_plan import CURVE_ROWS, CURVE_STEPS, SweepPlan, plan_sweep
 from gdanim.runs.table import last_row, stacked
-from gdanim.runs.theory import landmarks
+from gdanim.runs.theory import curvatures_of, landmarks
 from gdanim.runs.tuning import at_a_safe_rate
 from gdanim.spec.job import Job
 from gdanim.spec.settings import Spec, flag
@@ -113,6 +113,7 @@ class SweepResult:
             ]
             fits = fits_recording(dataset, lasts[0].look, [path.predictor for path in lasts], finals)
         sampled = CURVE_ROWS if dataset and len(dataset.y) > CURVE_ROWS else None
+        theory = landmarks(plan.problems[0], plan.trainings[0], self.sweep.name)
         return SweepRecording(
             option=self.sweep.name,
             values=table[self.sweep.name],
@@ -122,7 +123,8 @@ class SweepResult:
             },
             dataset=dataset,
             fits=fits,
-            landmarks=landmarks(plan.problems[0], plan.trainings[0], self.sweep.name),
+            landmarks=theory,
+            curvatures=curvatures_of(plan.problems[0]) if theory else None,
             runs=Recording(paths, plane, _clock(plan), dataset, sampled),
             positions=np.repeat(np.arange(len(lasts)), [len(ending.paths) for ending in self.endings]),
         )

@@ -11,7 +11,7 @@ from gdanim.recording.swept import Landmark, Theory
 from gdanim.runs.descent import Training
 
 
-def _curvatures(problem: Problem) -> tuple[float, float] | None:
+def curvatures_of(problem: Problem) -> tuple[float, float] | None:
     """μ and L, if the loss is a quadratic with a minimum. Flat directions play no part."""
     if isinstance(problem, ModelLoss):
         if problem.network.head != "linear" or problem.network.deep or problem.l1:
@@ -40,7 +40,7 @@ def landmarks(problem: Problem, training: Training, option: str) -> tuple[Landma
         or option not in ("lr", "momentum")
     ):
         return ()
-    curvatures = _curvatures(problem)
+    curvatures = curvatures_of(problem)
     if curvatures is None:
         return ()
     low, high = curvatures

@@ -40,7 +40,7 @@ def _story(sweep: SweepRecording, position: int, run: RecordedRun) -> str:
     if Theory.CRITICAL in theory:
         excess = value - theory[Theory.CRITICAL].value
         if abs(excess) <= NEAR_CRITICAL:
-            return "Critically damped along the valley: quick, and with no overshoot."
+            return "Critically damped: along the valley it arrives as fast as it can."
         if excess > 0:
             return "Underdamped: it overshoots the minimum and swings back."
         return "Overdamped: it creeps towards the minimum."
@@ -51,7 +51,7 @@ def _story(sweep: SweepRecording, position: int, run: RecordedRun) -> str:
         and not sweep.dataset.classes
         and losses[-1] < EXACT * losses[0]
     ):
-        return "The fit goes through every training row, noise and all."
+        return "Overfitting: it goes through every training row, noise and all."
     return fitting_story(sweep, position)
 
 
@@ -84,6 +84,8 @@ def _subtitle(sweep: SweepRecording, lasts: list[RecordedRun]) -> list[str]:
     lengths = {run.length for run in lasts if not run.fate}
     if len(lengths) == 1 and not lasts[0].stop_reason:
         parts.append(counted(lengths.pop(), "step"))
+    if sweep.curvatures:
+        parts.append("curvature from μ = {:.3g} to L = {:.3g}".format(*sweep.curvatures))
     if sweep.runs.sampled_rows:
         parts.append(f"curves from {sweep.runs.sampled_rows:,} sampled rows")
     return parts
@@ -116,9 +118,11 @@ def _chosen_panels(sweep: SweepRecording, spec: Spec) -> list[Panel]:
 def build(sweep: SweepRecording, spec: Spec) -> Scene:
     dataset, dial, lasts = sweep.dataset, Dial(sweep), _lasts(sweep)
     method = lasts[0].label if lasts[0].named else lasts[0].title
+    subtitle = _subtitle(sweep, lasts)
+    if sweep.option == "degree":  # the lesson is the model's, whatever fits it
+        method, subtitle = "Polynomial fit", [*subtitle, f"by {method}"]
     title = f"{method}: {dial.name} from {sweep.values[0]:g} to {sweep.values[-1]:g}"
     title = title if spec.title is None else spec.title
-    subtitle = _subtitle(sweep, lasts)
     columns = [*dataset.features, dataset.target, *dataset.classes] if dataset else []
     page = Page(spec.size, spec.theme, spec.font, spec.text_size, [title, *subtitle, *columns])
     add_header(page, title, subtitle)

@@ -14,7 +14,7 @@ from gdanim.spec.settings import Spec
 FREES = dict.fromkeys(("degree", "hidden", "steps", "epochs"), True) | dict.fromkeys(
     ("l1", "l2", "weight_decay", "lambda_"), False
 )
-NEAR_BEST = 1.1  # times the lowest test loss
+NEAR_BEST = 1.2  # times the lowest test loss
 
 
 def fitting_story(swept: Swept, position: int) -> str:
@@ -28,7 +28,7 @@ def fitting_story(swept: Swept, position: int) -> str:
         return "The test loss is close to its lowest."
     if (swept.values[position] > swept.values[best]) == FREES[swept.option]:
         return "Overfitting: it follows the noise of the training rows."
-    return "Underfitting: it is too stiff to follow the data."
+    return "Underfitting: it is held back, and misses some of the pattern."
 
 
 def add_stories(page: Page, stories: Sequence[str]) -> list[Seek]:

@@ -126,6 +126,7 @@ class Sample:
         labels = sorted(range(len(self.dataset.classes)), key=self._rank)
         key = [(self.dot(label, size=11), self.name(label)) for label in labels]
         if self.is_test.any():
+            key = key or [(self.dot(size=11), "training rows")]
             key.append((Dot("o", 9, self.theme.paper, self.theme.muted, 1.3), "test rows"))
         return key
 

@@ -62,7 +62,12 @@ def _key(swept: Swept, dial: Dial, theme: Theme, colours: dict[str, str], landma
     if "test_loss" in colours:
         key += [(line_swatch(colours["loss"]), "training"), (line_swatch(colours["test_loss"]), "test")]
     if swept.best is not None:
-        key.append((best_dot(theme), f"best: {dial.readings[swept.best]}"))
+        key.append(
+            (
+                best_dot(theme),
+                f"{'best' if 'test_loss' in colours else 'lowest'} at {dial.readings[swept.best]}",
+            )
+        )
     key += [(line_swatch(_colour(each, theme), dashed=True), _words(each)) for each in landmarks]
     if isinstance(swept, SweepRecording) and swept.failed.any():
         diverged = all(run.diverged for run in swept.runs.runs if run.fate)
