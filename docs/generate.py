@@ -49,7 +49,7 @@ def options_page():
 def type_stub():
     lines = [
         f"# {NOTICE} Editors and type checkers read the options from here.",
-        "from collections.abc import Callable, Sequence",
+        "from collections.abc import Callable, Mapping, Sequence",
         "from os import PathLike",
         "from typing import Any",
         "",

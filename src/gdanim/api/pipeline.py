@@ -63,6 +63,10 @@ def sources(job: Job) -> list[object]:
 
 def check(job: Job) -> None:
     check_targets(job.spec.out, sources(job))
+    for colour in {job.spec.colour, *(run.spec.colour for run in job.runs)} - {None}:
+        from gdanim.draw.kit.theme import check_colour
+
+        check_colour(str(colour))
     if job.spec.show:
         from gdanim.output.window import require_display
 
@@ -74,12 +78,13 @@ def solve(job: Job, progress: Progress = no_progress) -> Result:
     dataset = None
     if "data" in job.command.traits and job.spec.surface is None:
         job, dataset = load_job(job)
+        dataset = dataset.renamed(dict(job.spec.rename))
     result: Result = import_module(f"gdanim.runs.{job.command.solver}").solve(job, dataset, progress)
     return result
 
 
 def summarise(result: Result) -> list[Line]:
-    return (data_lines(result.dataset) if result.dataset else []) + result.summary()
+    return (data_lines(result.dataset.as_read) if result.dataset else []) + result.summary()
 
 
 def still_moments(result: Result, spec: Spec) -> list[Moment]:
@@ -103,7 +108,7 @@ def deliver(job: Job, result: Result, progress: Progress = no_progress) -> list[
     """Write every --out, or none of them. Returns what there is to say about that."""
     spec, notes = job.spec, []
     if result.dataset:
-        protect_dataset(spec.out, result.dataset)
+        protect_dataset(spec.out, result.dataset.as_read)
     drawn = [path for path in spec.out if format_of(path).kind != "numbers"]
     stills = still_moments(result, spec)
     recording = result.recording() if job.draws else None

@@ -15,11 +15,11 @@ from gdanim.spec import values
 from gdanim.spec.scopes import Situation
 from gdanim.spec.settings import Setting, flags
 
-SHORT_FLAGS = {"out": ["-o"], "quiet": ["-q"]}
+OTHER_FLAGS = {"out": ["-o"], "quiet": ["-q"], "colour": ["--color"]}
 
 
 def spellings(name: str) -> list[str]:
-    return [*flags(name).split("/"), *SHORT_FLAGS.get(name, [])]
+    return [*flags(name).split("/"), *OTHER_FLAGS.get(name, [])]
 
 
 def _parameter(name: str, setting: Setting, optimiser: Optimiser | None) -> inspect.Parameter:
@@ -29,7 +29,7 @@ def _parameter(name: str, setting: Setting, optimiser: Optimiser | None) -> insp
     listed = len(kind.metavar) > 14  # too wide for the column, so the choices go in the text
     option = typer.Option(
         flags(name),
-        *SHORT_FLAGS.get(name, []),
+        *OTHER_FLAGS.get(name, []),
         help=f"{setting.described} One of {', '.join(kind.choices)}." if listed else setting.described,
         metavar="NAME" if listed else kind.metavar or " ",
         rich_help_panel=setting.group,
@@ -40,7 +40,7 @@ def _parameter(name: str, setting: Setting, optimiser: Optimiser | None) -> insp
     type_: Any = str | None
     if kind is values.SWITCH:
         type_ = bool | None
-    elif kind is values.FILES:
+    elif kind in values.REPEATABLE:
         type_ = list[str] | None
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[type_, option]

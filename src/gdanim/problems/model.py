@@ -35,8 +35,8 @@ def choose_model(dataset: Dataset, spec: Spec, for_networks: bool = True) -> Mod
         raise UsageError("Regression and classification cannot be compared. Give the runs one kind of model.")
     if name == "logistic" and count > 2:
         raise UsageError(
-            f"Logistic regression takes two classes, and {dataset.target} has {count}. "
-            f"Pick two, as in --classes {','.join(dataset.classes[:2])}, or use --model softmax."
+            f"Logistic regression takes two classes, and {dataset.as_read.target} has {count}. "
+            f"Pick two, as in --classes {','.join(dataset.as_read.classes[:2])}, or use --model softmax."
         )
     degree = spec.degree
     if not for_networks and spec.model is None and not polynomial:

@@ -298,7 +298,8 @@ class ModelLoss:
             reading = percent(value, 1) if name == "accuracy" else f"{value:.4g}"
             parts.append(f"{name.replace('_', ' ')} {reading}")
         if self.rare_class:
-            name, rows = self.rare_class
+            rows = self.rare_class[1]
+            name = self.dataset.as_read.classes[rows.y[0]]
             (found,) = self.count_right(theta[None], rows)
             parts.append(f"{found:,} of the {len(rows):,} rows of {quoted(name)} found")
         return ", ".join(parts)

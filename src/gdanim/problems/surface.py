@@ -31,6 +31,7 @@ class Surface:
     momenta: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # a rate with its momentum
     fixed_window: bool = True  # otherwise the view grows to hold the paths
     python_function: Term | None = None
+    names: Mapping[str, str] = field(default_factory=dict)  # for its variables, in the picture
 
     rows = usual_batch_size = 0
     cost, curvature_cost = 1000.0, 300_000.0
@@ -40,7 +41,7 @@ class Surface:
 
     @cached_property
     def _parsed(self) -> Formula:
-        return parse_formula(self.formula)
+        return parse_formula(self.formula).renamed(self.names)
 
     @cached_property
     def function(self) -> Term:
@@ -49,7 +50,9 @@ class Surface:
     @property
     def variables(self) -> tuple[str, ...]:
         """Their names on the picture."""
-        return ("x", "y")[: self.size] if self.python_function else self._parsed.variables
+        if self.python_function:
+            return tuple(self.names.get(name, name) for name in "xy"[: self.size])
+        return self._parsed.variables
 
     @property
     def built_in(self) -> bool:

@@ -68,6 +68,8 @@ def choose_surface(spec: Spec, replayed_start: Array | None = None) -> Surface:
         spec.refuse_if_given(
             ("view",), f"3d needs two variables, and {surface.name} has only {surface.variables[0]}"
         )
+    if spec.rename:
+        surface = replace(surface, names=dict(spec.rename))
     if spec.window is None:
         return surface
     if len(spec.window) != len(surface.window):

@@ -46,6 +46,10 @@ class Subject:
 class Look(NamedTuple):
     colours: tuple[str, str]  # on the light and on the dark theme
     marker: str
+    chosen: bool = False  # by the user, so the picture may not change it
+
+    def in_colour(self, colour: str | None) -> "Look":
+        return Look((colour, colour), self.marker, chosen=True) if colour else self
 
 
 class Found(NamedTuple):

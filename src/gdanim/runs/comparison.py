@@ -167,6 +167,10 @@ def solve(job: Job, dataset: Dataset | None, progress: Progress) -> Comparison:
     runs, share = [], 1 / sum(map(len, starts))
     for run, problem, training, points in zip(job.runs, problems, trainings, starts, strict=True):
         tuned = tune(partial(_from_each_start, run, problem, points, clock, progress), run, training, share)
-        runs += [replace(each, named=True) for each in tuned] if run.named else tuned
+        runs += (
+            [replace(each, named=run.named, colour=run.spec.colour) for each in tuned]
+            if run.named or run.spec.colour
+            else tuned
+        )
     named = job.command.takes == "runs" or len(runs) > 1
     return Comparison(tuple(runs), without_senseless_panels(job.spec, runs), clock, dataset, named)

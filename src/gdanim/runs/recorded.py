@@ -55,7 +55,7 @@ class RecordedResult:
                     f"The runs {quoted(first)} and {quoted(label)} train different weights, so they share no "
                     "plane. Replay them one at a time."
                 )
-        work, self._progress = CURVE_WORK / len(captured), progress
+        work, self._progress, self._spec = CURVE_WORK / len(captured), progress, spec
         self.runs = [Scored(label, each, work, progress) for label, each in captured.items()]
         self._panels = _usable_panels(self.runs, spec)
         self.keeping(spec.at)
@@ -127,7 +127,7 @@ class RecordedResult:
                     label=run.label,
                     name=run.label,
                     title=run.label,
-                    look=looks[run.label],
+                    look=looks[run.label].in_colour(self._spec.colour),
                     subject=subject,
                     settings={},
                     length=run.length,
@@ -146,10 +146,9 @@ class RecordedResult:
                 )
             )
         plane = cache(lambda subject: ground.plane(ground.home.label if len(runs) > 1 else ""))
+        dataset = rows.dataset.renamed(dict(self._spec.rename)) if rows else None
         sampled = len(task.training.y) if task and task.training.is_sample else None
-        return Recording(
-            tuple(recorded), plane, "steps", rows.dataset if rows else None, sampled, self._panels
-        )
+        return Recording(tuple(recorded), plane, "steps", dataset, sampled, self._panels)
 
     def recording(self) -> Recording:
         return self._recording

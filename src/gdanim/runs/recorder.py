@@ -109,7 +109,7 @@ def recorded_run(
         label=run.label,
         name=_name(run),
         title=training.optimiser.title if training else run.label,
-        look=look,
+        look=look.in_colour(run.colour),
         subject=subject,
         settings=_settings(run),
         length=run.length,

@@ -81,6 +81,8 @@ def solve(job: Job, dataset: None, progress: Progress) -> Result:
     if not isinstance(given, Mapping) or not given:
         raise UsageError('Give the paths by name, as in replay({"Lion": points}, surface="rosenbrock").')
     limits.RUNS.check(len(given), "Replay fewer.")
+    if len(given) > 1:
+        spec.refuse_if_given(("colour",), "is for one run")
     recorders = {str(name): each for name, each in given.items() if isinstance(each, Recorder)}
     if recorders:
         if len(recorders) < len(given):
@@ -107,5 +109,15 @@ def solve(job: Job, dataset: None, progress: Progress) -> Result:
             raise UsageError(f"{surface.name} has no finite value where the path {quoted(name)} starts.")
         last = len(path) - 1 if usable.all() else int(usable.argmin()) - 1
         steps = front_loaded(last, KEPT_STEPS)
-        runs.append(Run(name, surface, steps, path[steps], overflowed=not usable.all(), whole_path=path))
+        runs.append(
+            Run(
+                name,
+                surface,
+                steps,
+                path[steps],
+                overflowed=not usable.all(),
+                whole_path=path,
+                colour=spec.colour,
+            )
+        )
     return Comparison(tuple(runs), spec).keeping(spec.at)

@@ -39,6 +39,7 @@ class Run:
     ledger: Array | None = None  # each step's rate and evaluations so far, where the method decides them
     whole_path: Array | None = None  # every step of a replayed path
     named: bool = False  # the user chose the label
+    colour: str | None = None  # likewise
     best_loss: float | None = None  # the optimum, where the run is known to have stopped short of it
 
     def keeping(self, wanted: Collection[int]) -> "Run":
@@ -56,7 +57,8 @@ class Run:
             also_keep=wanted,
             explain=bool(self.explanations),
         )
-        return replace(again, start_number=self.start_number, best_loss=self.best_loss, named=self.named)
+        own = {name: getattr(self, name) for name in ("start_number", "best_loss", "named", "colour")}
+        return replace(again, **own)
 
     def thetas_at(self, steps: Array) -> Iterator[Array]:
         """One at a time, as there may be more of them than could be kept."""

@@ -163,7 +163,7 @@ def _trained(plan: SweepPlan, option: str) -> Iterator[list[Run]]:
 
 def solve(job: Job, dataset: Dataset | None, progress: Progress) -> SweepResult:
     assert job.sweep
-    plan, endings = plan_sweep(job, dataset), list[Ending]()
+    plan, endings, (asked,) = plan_sweep(job, dataset), list[Ending](), job.runs
     subjects, clock = {problem: subject_of(problem) for problem in plan.problems}, _clock(plan)
     numbers = sum(
         run.spec.starts * problem.size for run, problem in zip(plan.runs, plan.problems, strict=True)
@@ -176,7 +176,7 @@ def solve(job: Job, dataset: Dataset | None, progress: Progress) -> SweepResult:
         for run in runs:
             shown = front_loaded(run.visible_count - 1, most_steps)
             path = recorded_run(run, shown, clock, subjects[run.problem], look, CURVE_ROWS, measures)
-            paths.append(replace(path, batches={}))
+            paths.append(replace(path, batches={}, named=asked.named, look=look.in_colour(asked.spec.colour)))
         endings.append(Ending(last_row(last, measures), last.thetas[-1].copy(), paths))
         progress("Training", len(endings), len(plan.values))
     return SweepResult(job.sweep, job.spec, dataset, plan, endings)

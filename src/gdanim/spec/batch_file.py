@@ -35,6 +35,8 @@ _UNMEANT_ESCAPES = {
     "font": _ESCAPE_IN_PATH,
     "surface": _ESCAPE_IN_TEXT,
     "title": _ESCAPE_IN_TEXT,
+    "subtitle": _ESCAPE_IN_TEXT,
+    "label": _ESCAPE_IN_TEXT,
 }
 # Patterns in a line that is not TOML, and what to do about each. The first that matches is used.
 _SLIPS = {

@@ -110,6 +110,9 @@ def parse_run(text: object) -> tuple[Optimiser, dict[str, Any]]:
     # Values such as hidden=8,8 hold commas, so only a comma before a word starts a new option.
     for pair in re.split(r",(?=\s*[A-Za-z])", tail.strip(" ,")) if tail.strip() else []:
         key, equals, value = pair.partition("=")
+        if list(options)[-1:] == ["label"] and not (equals and re.fullmatch(r"[\w-]+", key)):
+            options["label"] += f",{pair}"  # a comma of the label's own
+            continue
         key = setting_name(key)
         if not equals:
             raise UsageError(f"In the run {quoted(text)}, write {quoted(pair)} as option=value.")
@@ -156,6 +159,8 @@ def make_job(
     defaults: Mapping[str, Any] | None = None,
 ) -> Job:
     """Every option must apply to some run. `defaults`, already parsed, are used only where they apply."""
+    if "color" in options:
+        options = {"colour" if name == "color" else name: value for name, value in options.items()}
     check_names(options, command)
     asked = _with_implied_view(parse_settings(options))
     usable = {name: value for name, value in (defaults or {}).items() if name in settings_of(command)}
@@ -173,6 +178,10 @@ def make_job(
         raise UsageError(f"Name the runs, as in: {COMMANDS[command].examples[0]}.")
     if COMMANDS[command].takes == "an optimiser" and len(entries) != 1:
         raise UsageError(f"{command} takes one optimiser. Use compare for several.")
+    for key in ("label", "colour") if len(entries) > 1 else ():
+        if key in asked:
+            raise UsageError(f"{flag(key)} is for one run. Give each its own, as in gd:{key}=…")
+        shared.pop(key, None)
     parsed_runs = [parse_run(run) for _, run in entries]
 
     common = Situation(None, "surface" in shared, tuple(map(format_of, shared.get("out", ()))))
@@ -190,10 +199,13 @@ def make_job(
         detail = ",".join(f"{flag(name)[2:]}={typed(value)}" for name, value in own.items())
         own = own | _first_value(sweep, {*asked, *own})
         _refuse_unused(own, [situation])
+        name = name or (shared | own).get("label")
         label = name or (f"{optimiser.name}:{detail}" if detail else optimiser.name)
         if any(run.label == label for run in run_specs):
             fix = f"Vary an option, as in {optimiser.name}:lr=0.5"
-            if optimiser.name not in OPTIMISERS:
+            if name:
+                fix = "Give each its own label"
+            elif optimiser.name not in OPTIMISERS:
                 fix = 'Name each in a dict, as in {"mine": rule}'
             raise UsageError(f"The run {label} is named twice. {fix}.")
         spec = _spec(overlay(shared, own), {*asked, *own}, situation)

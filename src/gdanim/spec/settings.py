@@ -180,6 +180,17 @@ class Spec:
     text_size: float = _declare("Picture", number(0.5, 2), "Scale all text by this factor.", 1.0)
     theme: str = _declare("Picture", choice("light", "dark"), "The colours.", "light")
     title: str | None = _declare("Picture", values.TEXT, "The heading. An empty one leaves it out.")
+    subtitle: str | None = _declare(
+        "Picture", values.TEXT, "The line under the heading. An empty one leaves it out.")
+    label: str | None = _declare(
+        "Picture", values.LABEL, "The run's name.", commands=TRAINING, per_run=True)
+    colour: str | None = _declare(
+        "Picture", values.COLOUR, "The run's colour: any of matplotlib's. `color` is the same.",
+        commands=SURFACE, per_run=True)
+    rename: tuple[tuple[str, str], ...] = _declare(
+        "Picture", values.RENAMES, "Call a column, class, variable or panel by another name, in the picture "
+        "only. Repeatable.", ())
+    language: str = _declare("Picture", choice("en", "ja"), "The language of pictures and pages.", "en")
     font: str | None = _declare("Picture", values.TEXT, "An installed font's name, or a font file.")
 
     out: tuple[Path, ...] = _declare(
@@ -233,7 +244,7 @@ def flags(name: str) -> str:
 def setting_name(key: str) -> str:
     """The Spec's name for a key as it is typed in a run or a batch file."""
     name = key.strip().lstrip("-").lower().replace("-", "_")
-    return "lambda_" if name == "lambda" else name
+    return {"lambda": "lambda_", "color": "colour"}.get(name, name)
 
 
 def settings_of(command: str) -> dict[str, Setting]:

@@ -183,6 +183,25 @@ def _paths(value: Any) -> tuple[Path, ...]:
     return tuple(Path(name).expanduser() for name in names)
 
 
+def _renames(value: Any) -> tuple[tuple[str, str], ...]:
+    if isinstance(value, Mapping):
+        pairs = [(_name(old), _text(new)) for old, new in value.items()]
+    else:
+        typed = [_text(each).partition("=") for each in ([value] if isinstance(value, str) else value)]
+        pairs = [(_name(old), new) for old, _, new in typed]
+    _require(len(dict(pairs)) == len(pairs) <= limits.COLUMNS.most and all(new.strip() for _, new in pairs))
+    return tuple((old, new.strip()) for old, new in pairs)
+
+
+def _colour(value: object) -> str:
+    """Only matplotlib knows its names, so they are checked once it is loaded."""
+    if isinstance(value, str):
+        return _name(value)
+    red, green, blue, *alpha = map(number(0, 1).parse, _items(value))
+    _require(len(alpha) <= 1)
+    return "#" + bytes(round(255 * share) for share in (red, green, blue)).hex()
+
+
 def _source(value: Any) -> Any:
     if isinstance(value, str | os.PathLike):
         _require(_text(value).strip() and "\0" not in _text(value))
@@ -231,3 +250,9 @@ MOMENTS = several(
 FILES = Kind(_paths, "the name of a file", "FILE", "str | PathLike[str] | Sequence[str | PathLike[str]]")
 SOURCE = Kind(_source, "a built-in set, a file or a table", "NAME|FILE|-", "Any")
 SURFACE = Kind(_surface, "a surface's name or a formula", "NAME|FORMULA", "str | Callable[..., Any]")
+RENAMES = Kind(
+    _renames, "OLD=NEW, with each old name once", "OLD=NEW", "str | Sequence[str] | Mapping[str, str]"
+)
+COLOUR = Kind(_colour, "a matplotlib colour, such as crimson or #1b9e77", "COLOUR", "str | Sequence[float]")
+LABEL = Kind(lambda value: _text(_name(value)), "some text", "TEXT", "str")
+REPEATABLE = (FILES, RENAMES)

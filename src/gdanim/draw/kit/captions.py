@@ -24,7 +24,8 @@ def add_header(page: Page, title: str, details: Sequence[str], corner: float = 0
         page.write(box.left, box.top + size, title, size, room=room, bold=True)
         room = page.free.width
     size = SMALL
-    for line in page.paragraph("  ·  ".join(details), size, room, "  ·  "):
+    joint = "  ·  " if len(details) > 1 else " "
+    for line in page.paragraph(joint.join(details), size, room, joint) if details else ():
         box = page.take_top(size * 1.35)
         page.write(box.left, box.top + size, line, size, page.theme.muted)
     page.take_top(6 if page.compact else 10)

@@ -16,6 +16,7 @@ from gdanim.draw.kit.fonts import choose_fonts
 from gdanim.draw.kit.live_text import ADVANCE, LiveText
 from gdanim.draw.kit.marks import Dot, Dots, Mark, Space
 from gdanim.draw.kit.theme import THEMES
+from gdanim.draw.kit.titles import Titles
 from gdanim.errors import UsageError
 from gdanim.moment import Moment
 from gdanim.spec.values import Size
@@ -80,6 +81,7 @@ class Page:
         self.compact = self.height < 680
         margin = 18 if self.compact or self.width < 900 else 26
         self.free = Box(0, 0, self.width, self.height).inset(margin, margin / 2, margin, margin / 2)
+        self.titles = Titles({})
         self.moving: list[Mark] = []
         self._ruler = RendererAgg(1, 1, dpi)
 

@@ -28,7 +28,7 @@ BARE = Axis(ticks=None)
 def _add_heading(page: Page, cell: Box, indent: float, title: str, key: Key) -> Box:
     """The key shares the title's line if it can. Returns what is left of the cell."""
     room, size = cell.width - indent, BODY if cell.width > 330 else SMALL
-    title = page.shorten(title, size, room)
+    title = page.shorten(page.titles.of(title), size, room)
     page.write(cell.left + indent, cell.top + 18, title, size)
     longest = room - 20 if len(key) < 3 else max(90, room / (2 if len(key) < 7 else 4) - 36)
     if sum(page.measure(label, SMALL) + 36 for _, label in key) <= 1.7 * room:  # two lines hold it whole

@@ -2,12 +2,22 @@
 
 from dataclasses import dataclass
 
-from matplotlib.colors import to_hex, to_rgb
+from matplotlib.colors import CSS4_COLORS, is_color_like, to_hex, to_rgb
 
 from gdanim.arrays import Array
 from gdanim.draw.kit.vision import contrast
+from gdanim.errors import UsageError
+from gdanim.phrases import quoted, suggestion
 
 MARKERS = "os^Dv<>PXh"
+
+
+def check_colour(colour: str) -> None:
+    if colour.lower() == "none" or not is_color_like(colour):
+        raise UsageError(
+            f"There is no colour {quoted(colour)}.{suggestion(colour, CSS4_COLORS)} "
+            "Give one of matplotlib's, such as crimson, tab:blue or #1b9e77."
+        )
 
 
 def mix(colour: str, other: str, share: float) -> str:

@@ -2,6 +2,8 @@
 
 from collections.abc import Container, Sequence
 
+from matplotlib.colors import to_hex
+
 from gdanim.draw.kit.theme import MARKERS, Theme
 from gdanim.draw.kit.vision import contrast, difference, hue_gap
 from gdanim.recording.descent import Look
@@ -35,12 +37,12 @@ def choose_colours(looks: Sequence[Look], theme: Theme, never_red: Container[int
 
     The runs at the positions `never_red` get nothing like the alert's colour, while any other is left.
     """
-    colours: dict[int, str] = {}
+    colours = {run: to_hex(look.colours[0]) for run, look in enumerate(looks) if look.chosen}
     for run, look in enumerate(looks):
         wish = look.colours[theme.dark]
         shows = min(contrast(wish, ground) for ground in (theme.paper, theme.summit)) >= LEAST_CONTRAST
         misleads = run in never_red and _looks_alarming(wish, theme)
-        if shows and not misleads and _distance(wish, list(colours.values())) > APART:
+        if run not in colours and shows and not misleads and _distance(wish, list(colours.values())) > APART:
             colours[run] = wish
     for run in range(len(looks)):
         if run not in colours:

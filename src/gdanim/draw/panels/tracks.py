@@ -47,7 +47,12 @@ def by_label(tracks: Sequence[Track]) -> list[list[Track]]:
 def _endings(recording: Recording) -> list[str]:
     """Colour can tell where starts end only when it need not tell runs apart."""
     runs, subject = recording.runs, recording.runs[0].subject
-    if len(runs) > 1 and subject.variables and len({run.label for run in runs}) == 1:
+    if (
+        len(runs) > 1
+        and subject.variables
+        and len({run.label for run in runs}) == 1
+        and not runs[0].look.chosen
+    ):
         return endings(runs, recording.plane_of(subject))
     return [""] * len(runs)
 

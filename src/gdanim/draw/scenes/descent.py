@@ -6,11 +6,12 @@ from gdanim.draw.kit.arrange import arrange
 from gdanim.draw.kit.captions import add_header
 from gdanim.draw.kit.page import Page, Seek
 from gdanim.draw.kit.scene import Scene
-from gdanim.draw.panels import drawer
+from gdanim.draw.panels import draw_panel
 from gdanim.draw.panels.tracks import Track, View, make_tracks
 from gdanim.draw.scenes import wording
 from gdanim.draw.scenes.explain import add_rule
 from gdanim.draw.scenes.legend import add_clock, add_legend
+from gdanim.draw.scenes.opening import check_renames, chosen_subtitle, open_page
 from gdanim.draw.scenes.readout import add_run_readout
 from gdanim.recording.descent import Recording
 from gdanim.spec.panels import Panel, panels_of
@@ -78,17 +79,19 @@ def _add_panels(
     seeks = []
     for panel in panels:
         for view in views[:1] if panel.shared else views:
-            seeks += drawer(panel)(page, next(cells), view)
+            seeks += draw_panel(panel, page, next(cells), view)
     return seeks
 
 
 def build(recording: Recording, spec: Spec) -> Scene:
     dataset, spec = recording.dataset, replace(spec, panels=recording.panels)
     title = wording.title(recording) if spec.title is None else spec.title
-    subtitle, legend_names = wording.subtitle(recording), wording.legend_names(recording)
-    columns = [*dataset.features, dataset.target, *dataset.classes] if dataset else []
-    page = Page(
-        spec.size, spec.theme, spec.font, spec.text_size, [title, *subtitle, *legend_names.values(), *columns]
+    subtitle, legend_names = (
+        chosen_subtitle(spec, wording.subtitle(recording)),
+        wording.legend_names(recording),
+    )
+    page = open_page(
+        spec, dataset, [title, *subtitle, *legend_names.values()], recording.subjects[0].variables
     )
     tracks = make_tracks(recording, page.theme, wording.short_names(recording))
     by_rows = recording.clock == "samples"
@@ -106,6 +109,7 @@ def build(recording: Recording, spec: Spec) -> Scene:
     page.take_bottom(2)
     timeline = descent_timeline(recording, spec)
     seeks += _add_panels(page, recording, tracks, spec, timeline)
+    check_renames(page, spec)
     return Scene(
         page, title, seeks, timeline, spec.fps, lambda at: f"{unit} {recording.time_shown(at)}", unit
     )

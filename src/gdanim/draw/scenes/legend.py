@@ -99,15 +99,15 @@ def add_clock(page: Page, recording: Recording, unit: str) -> tuple[Seek, float]
 def add_legend(page: Page, tracks: Sequence[Track], names: Mapping[str, str], count_steps: bool) -> Seek:
     """In as few rows as the width allows, with the changing texts lined up in each column."""
     figures = {figure: _readings(tracks, figure) for figure in SHOWN if figure in tracks[0].figures}
-    by_colour: dict[str, list[Track]] = {}
+    groups: dict[tuple[str, str], list[Track]] = {}
     for track in tracks:
-        by_colour.setdefault(track.colour, []).append(track)
+        groups.setdefault((track.label, track.colour), []).append(track)
     room, gap = page.free.width, 26
     digits = 0
     if any(track.evaluations is not None for track in tracks):
         digits = len(str(max(_evaluations(track)[-1] for track in tracks)))
     most_characters = 0.72 * room / page.advance(SMALL)
-    entries = [_Entry(starts, figures, count_steps, digits, most_characters) for starts in by_colour.values()]
+    entries = [_Entry(starts, figures, count_steps, digits, most_characters) for starts in groups.values()]
     labels = [_label(entry.starts, names) for entry in entries]
     brief = len(figures) == 1 and not digits and not any(track.stop_reason for track in tracks)
     size = BODY if len(entries) <= 2 and brief and not page.compact else SMALL

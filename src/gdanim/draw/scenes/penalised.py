@@ -8,6 +8,7 @@ from gdanim.draw.kit.captions import Field, add_header, add_readout
 from gdanim.draw.kit.digits import padded, readings, short, signed, vector_readings
 from gdanim.draw.kit.page import Page, Seek
 from gdanim.draw.panels.sweep.dial import Dial
+from gdanim.draw.scenes.opening import chosen_subtitle, open_page
 from gdanim.phrases import counted
 from gdanim.recording.penalised import Penalised
 from gdanim.spec.panels import Panel, panels_of
@@ -16,8 +17,7 @@ from gdanim.spec.settings import Spec
 
 def headed_page(path: Penalised, spec: Spec, title: str) -> Page:
     dataset = path.dataset
-    texts = [title, dataset.name, dataset.target, *path.terms]
-    page = Page(spec.size, spec.theme, spec.font, spec.text_size, texts)
+    page = open_page(spec, dataset, [title, spec.subtitle or "", *path.terms])
     details = [dataset.name, counted(len(dataset.y), "row")]
     if len(dataset.test_y):
         details.append(f"{len(dataset.test_y):,} held out")
@@ -26,7 +26,7 @@ def headed_page(path: Penalised, spec: Spec, title: str) -> Page:
         details.append(f"{len(path.terms)} terms up to degree {spec.degree}")
     elif len(dataset.features) == 2:
         details.append(signed(f"correlation {np.corrcoef(dataset.x.T)[0, 1]:.6g}"))
-    add_header(page, title, details)
+    add_header(page, title, chosen_subtitle(spec, details))
     return page
 
 

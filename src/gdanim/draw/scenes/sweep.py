@@ -6,10 +6,10 @@ import numpy as np
 
 from gdanim.draw.kit.captions import Field, add_header, add_readout
 from gdanim.draw.kit.digits import padded, short
-from gdanim.draw.kit.page import Page
 from gdanim.draw.kit.scene import Scene
 from gdanim.draw.panels.sweep.dial import Dial
 from gdanim.draw.scenes import wording
+from gdanim.draw.scenes.opening import chosen_subtitle, open_page
 from gdanim.draw.scenes.swept import add_panels, add_stories, fitting_story
 from gdanim.phrases import counted, percent
 from gdanim.recording.descent import RecordedRun
@@ -123,9 +123,9 @@ def build(sweep: SweepRecording, spec: Spec) -> Scene:
         method, subtitle = "Polynomial fit", [*subtitle, f"by {method}"]
     title = f"{method}: {dial.name} from {sweep.values[0]:g} to {sweep.values[-1]:g}"
     title = title if spec.title is None else spec.title
-    columns = [*dataset.features, dataset.target, *dataset.classes] if dataset else []
-    page = Page(spec.size, spec.theme, spec.font, spec.text_size, [title, *subtitle, *columns])
-    add_header(page, title, subtitle)
+    details = chosen_subtitle(spec, subtitle)
+    page = open_page(spec, dataset, [title, *details], lasts[0].subject.variables)
+    add_header(page, title, details)
     seeks = [
         add_readout(page, _fields(sweep, dial, lasts), lambda moment: moment.tick),
         *add_stories(page, [_story(sweep, position, run) for position, run in enumerate(lasts)]),

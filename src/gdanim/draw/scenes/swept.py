@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from gdanim.draw.kit.arrange import arrange
 from gdanim.draw.kit.captions import add_lines
 from gdanim.draw.kit.page import Page, Seek
-from gdanim.draw.panels import drawer
+from gdanim.draw.panels import draw_panel
+from gdanim.draw.scenes.opening import check_renames
 from gdanim.recording.swept import Swept
 from gdanim.spec.panels import Panel
 from gdanim.spec.settings import Spec
@@ -44,8 +45,8 @@ def add_panels(page: Page, panels: Sequence[Panel], swept: Swept, spec: Spec) ->
     if [panel.name for panel in panels[1:]] == ["outcome", "loss"] and cells[1].left == cells[2].left:
         extra = 0.18 * cells[1].height  # it has the longer key, and more to say
         cells[1:] = cells[1].inset(bottom=-extra), cells[2].inset(top=extra)
-    return [
-        seek
-        for panel, cell in zip(panels, cells, strict=True)
-        for seek in drawer(panel)(page, cell, swept, spec)
-    ]
+    seeks = []
+    for panel, cell in zip(panels, cells, strict=True):
+        seeks += draw_panel(panel, page, cell, swept, spec)
+    check_renames(page, spec)
+    return seeks

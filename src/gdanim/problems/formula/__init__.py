@@ -3,7 +3,8 @@
 It passes through `spelling`, `tokens` and `parser` to a `tree`, which `evaluation` and `typesetting` read.
 """
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 from gdanim.errors import UsageError
 from gdanim.phrases import listing, quoted
@@ -11,7 +12,7 @@ from gdanim.problems.formula.evaluation import Term, as_function
 from gdanim.problems.formula.parser import Parser
 from gdanim.problems.formula.spelling import respell, split_head
 from gdanim.problems.formula.tokens import declared_variables, tokens_of
-from gdanim.problems.formula.tree import Node, Variable, X, Y, variables_in
+from gdanim.problems.formula.tree import LOWERED, Node, Variable, X, Y, renamed, variables_in
 from gdanim.problems.formula.typesetting import typeset
 from gdanim.spec import limits
 
@@ -24,6 +25,11 @@ class Formula:
     variables: tuple[str, ...]
     function: Term  # of the first variable and the last
     tree: Node
+
+    def renamed(self, names: Mapping[str, str]) -> "Formula":
+        names = {old.replace("_", "").translate(LOWERED): new for old, new in names.items()}  # w1 is w₁
+        variables = tuple(names.get(each, each) for each in self.variables)
+        return replace(self, variables=variables, tree=renamed(self.tree, names))
 
     @property
     def expression(self) -> str:

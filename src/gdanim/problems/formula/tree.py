@@ -1,8 +1,10 @@
 """A formula as it was understood."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, is_dataclass, replace
+from typing import Any
 
-_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 NO_INDEX = -1
 IMPLIED = ""  # the operator in 2x
 
@@ -23,7 +25,7 @@ class Variable:
     index: int = NO_INDEX
 
     def __str__(self) -> str:
-        return self.letter if self.index == NO_INDEX else self.letter + str(self.index).translate(_LOWERED)
+        return self.letter if self.index == NO_INDEX else self.letter + str(self.index).translate(LOWERED)
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,15 @@ class Product(Chain):
 
 Node = Number | Constant | Variable | Negative | Power | Call | Chain
 X, Y = Variable("x"), Variable("y")
+
+
+def renamed(node: Any, names: Mapping[str, str]) -> Any:
+    """For typesetting only: a renamed variable becomes a named constant."""
+    if isinstance(node, Variable):
+        return Constant(names[str(node)]) if str(node) in names else node
+    if is_dataclass(node) and not isinstance(node, type):
+        return replace(node, **{each.name: renamed(getattr(node, each.name), names) for each in fields(node)})
+    return tuple(renamed(each, names) for each in node) if isinstance(node, tuple | list) else node
 
 
 def variables_in(*nodes: Node) -> set[Variable]:

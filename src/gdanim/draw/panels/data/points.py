@@ -96,7 +96,8 @@ class Sample:
 
     def _rank(self, label: int) -> int:
         """Classes take colours in the order of their names, whichever is class 1."""
-        return sorted(self.dataset.classes).index(self.dataset.classes[label])
+        classes = self.dataset.as_read.classes
+        return sorted(classes).index(classes[label])
 
     def colour(self, label: int) -> str:
         theme = self.theme

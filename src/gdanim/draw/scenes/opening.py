@@ -1,0 +1,39 @@
+"""A page as the user's own words want it."""
+
+from collections.abc import Sequence
+
+from gdanim.dataset import Dataset
+from gdanim.draw.kit.page import Page
+from gdanim.draw.kit.titles import Titles
+from gdanim.phrases import listing, quoted, suggestion
+from gdanim.spec.settings import Spec
+
+
+def chosen_subtitle(spec: Spec, usual: Sequence[str]) -> Sequence[str]:
+    if spec.subtitle is None:
+        return usual
+    return [spec.subtitle] if spec.subtitle.strip() else []
+
+
+def open_page(
+    spec: Spec, dataset: Dataset | None, texts: Sequence[str], variables: Sequence[str] = ()
+) -> Page:
+    """`texts` are any others of the user's that the fonts must cover."""
+    names = dict(spec.rename)
+    shown = [*texts, *names.values(), *(dataset.names if dataset else ())]
+    page = Page(spec.size, spec.theme, spec.font, spec.text_size, shown)
+    columns = dataset.as_read.names if dataset else []
+    # What is not a column, class or variable can only be a panel.
+    page.titles = Titles(
+        {old: new for old, new in names.items() if old not in columns and new not in variables}
+    )
+    page.titles.seen += [*columns, *variables]
+    return page
+
+
+def check_renames(page: Page, spec: Spec) -> None:
+    """Once the panels are drawn."""
+    known = list(dict.fromkeys(page.titles.seen))
+    for old in page.titles.unused:
+        advice = f"{suggestion(old, known)} It has {listing(known)}"
+        spec.refuse_if_given(("rename",), f"names {quoted(old)}, which is not in this picture.{advice}")
