@@ -1,10 +1,11 @@
 """The text above and below the panels: title, readout and lines that change with time."""
 
 import math
-import textwrap
 from collections.abc import Callable, Sequence
 from itertools import chain
 
+from gdanim.draw.kit.line_breaks import broken, cut
+from gdanim.draw.kit.live_text import cells
 from gdanim.draw.kit.page import BODY, SMALL, Page, Seek, wrap
 from gdanim.moment import Moment
 
@@ -35,7 +36,7 @@ def add_readout(page: Page, fields: Sequence[Field], position: Callable[[Moment]
     for size in (BODY, SMALL):
         starts = [page.measure(label, size) + 8 for label, _ in fields]
         widths = [
-            at + len(texts[0]) * page.advance(size) for at, (_, texts) in zip(starts, fields, strict=True)
+            at + cells(texts[0]) * page.advance(size) for at, (_, texts) in zip(starts, fields, strict=True)
         ]
         places = wrap(widths, page.free.width, 1.1 * size)
         if places[-1][0] == 0:
@@ -58,7 +59,7 @@ def add_readout(page: Page, fields: Sequence[Field], position: Callable[[Moment]
 
 
 def characters_in_line(page: Page) -> int:
-    """How many characters `add_lines` can show before it has to wrap."""
+    """How many cells `add_lines` can show before it has to wrap."""
     return int(page.free.width // page.advance(SMALL))
 
 
@@ -66,9 +67,11 @@ def _folded(line: str, rows: int, width: int) -> list[str]:
     """Exactly so many rows, broken between words if that fits."""
     if rows == 1:
         return [line]
-    pieces = textwrap.wrap(line, width)
+    pieces = broken(line, lambda text: cells(text) <= width)
     if len(pieces) > rows:
-        pieces = [line[first : first + width] for first in range(0, len(line), width)]
+        pieces = cut(line, lambda text: cells(text) <= width)
+    # Wide characters can leave a cell unused in each row. The margin takes what that pushes out.
+    pieces[rows - 1 :] = ["".join(pieces[rows - 1 :])]
     return pieces + [""] * (rows - len(pieces))
 
 
@@ -79,7 +82,7 @@ def add_lines(
     lines: Callable[[Moment], Sequence[str]],
     headline: bool = False,
 ) -> Seek:
-    """Changing lines, which wrap if they must. `longest` counts characters, for them all or for each."""
+    """Changing lines, which wrap if they must. `longest` counts `cells`, for them all or for each."""
     lengths = [longest] * len(colours) if isinstance(longest, int) else longest
     sizes = (BODY + 2, BODY) if headline else () if page.compact else (BODY,)
     size = next((size for size in sizes if max(lengths) * page.advance(size) <= page.free.width), SMALL)

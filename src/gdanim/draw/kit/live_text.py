@@ -1,6 +1,7 @@
 """Text that changes from frame to frame. It is monospaced, so digits keep their places."""
 
 import math
+import unicodedata
 from functools import lru_cache
 
 import numpy as np
@@ -13,6 +14,13 @@ from gdanim.draw.kit.fonts import MONO
 from gdanim.draw.kit.marks import Mark, Space, rgba
 
 ADVANCE = 0.602  # of the font size
+
+
+def cells(text: str) -> int:
+    """The width of changing text, in which an East Asian wide character takes two cells."""
+    if text.isascii():
+        return len(text)
+    return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in text)
 
 
 @lru_cache(4096)
