@@ -50,7 +50,7 @@ def delays(path):
         return [frame.info["duration"] for frame in ImageSequence.Iterator(gif)]
 
 
-@pytest.mark.parametrize(("name", "most_bytes"), [("a.mp4", 1.2e6), ("a.gif", 3.5e6), ("a.webm", 1.5e6)])
+@pytest.mark.parametrize(("name", "most_bytes"), [("a.mp4", 1.7e6), ("a.gif", 3.5e6), ("a.webm", 1.5e6)])
 def test_the_default_clip_is_small_and_faithful(name, most_bytes):
     clip = gdanim.render("sgd", out=name)
     assert Path(name).stat().st_size < most_bytes
@@ -62,6 +62,14 @@ def test_mp4_plays_everywhere():
     raw = gdanim.render("gd", **QUICK).save("a.mp4").read_bytes()
     assert stream_of("a.mp4").startswith("h264 (High)") and "yuv420p(tv, bt709" in stream_of("a.mp4")
     assert raw.index(b"moov") < raw.index(b"mdat")
+
+
+def test_no_frame_of_an_mp4_is_far_from_a_keyframe():
+    raw = gdanim.render("sgd", size="500x350", duration=6, hold=3, panels="loss").save("a.mp4").read_bytes()
+    table = raw.index(b"stss") + 8  # of the frames at which a player can start, counted from 1
+    count = int.from_bytes(raw[table : table + 4])
+    keyframes = np.frombuffer(raw, ">u4", count, table + 4)
+    assert keyframes[0] == 1 and np.diff([*keyframes, 9 * 25 + 1]).max() <= 50
 
 
 @pytest.mark.parametrize("name", ["a.mp4", "a.webm"])
@@ -80,7 +88,7 @@ def test_the_ffmpeg_of_the_system_writes_the_same_clip(optimiser, timing, monkey
     with monkeypatch.context() as patch:
         patch.setenv("IMAGEIO_FFMPEG_EXE", "/usr/bin/ffmpeg")
         scene = scene_of(gdanim.render(optimiser, **timing, out=["a.gif", "a.mp4"]))
-    assert Path("a.gif").stat().st_size < 3.5e6 and Path("a.mp4").stat().st_size < 1.2e6
+    assert Path("a.gif").stat().st_size < 3.5e6 and Path("a.mp4").stat().st_size < 1.7e6
     assert psnr(decoded("a.mp4"), scene) >= 33
     assert "yuv420p(tv, bt709/bt709/iec61966-2-1" in stream_of("a.mp4")
     assert sum(delays("a.gif")) == pytest.approx(1000 * len(scene.moments) / scene.fps, abs=20)

@@ -9,36 +9,70 @@ from string import Template
 
 from gdanim.output.film import Film
 
+# Every word that the page shows, by its field in player.html. The title and the labels come from the Film.
+WORDS = {
+    "play": "Play (Space)",
+    "pause": "Pause (Space)",
+    "back": "Step back (← or Page Up)",
+    "next": "Step forward (→ or Page Down)",
+    "speed": "Speed (+ and −)",
+    "loop": "Loop",
+    "loop_hint": "Play again and again (L)",
+    "full_screen": "Full screen (F)",
+    "failure": "The video cannot be played. The file may be damaged, or this browser may lack H.264.",
+}
 
-def _source(video: bytes) -> str:
-    return "data:video/mp4;base64," + base64.b64encode(video).decode()
+
+def _data_url(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
 
 
-def player_page(film: Film, video: bytes) -> str:
-    # One entry for each step, with the words that all labels share kept once: the page stays small.
+def _part(suffix: str) -> str:
+    return resources.files("gdanim.output").joinpath(f"player.{suffix}").read_text("utf-8")
+
+
+def _poster(film: Film) -> bytes:
+    """The first frame, for phones, which load no video until it is played."""
+    import imageio.v3 as imageio
+
+    pixels = film.pixels(film.moments[0])[..., :3]
+    return imageio.imwrite("<bytes>", pixels, extension=".webp", quality=80, method=2)
+
+
+def _stops(film: Film) -> str:
+    """As JSON, each label and how many frames it lasts. The words that all labels share are kept once."""
     stops = [(label, len(list(frames))) for label, frames in groupby(map(film.describe, film.moments))]
-    prefix = stops[0][0].rpartition(" ")[0] + " "
+    prefix = stops[0][0]
+    while not all(label.startswith(prefix) for label, _ in stops):
+        prefix = prefix[:-1]
     clip = {
         "fps": film.fps,
         "prefix": prefix,
         "labels": [label.removeprefix(prefix) for label, _ in stops],
         "lengths": [length for _, length in stops],
     }
-    template = Template(resources.files("gdanim.output").joinpath("player.html").read_text("utf-8"))
+    return json.dumps(clip, separators=(",", ":")).replace("<", "\\u003c")
+
+
+def player_page(film: Film, video: bytes, lang: str = "en") -> str:
+    texts = WORDS | {"lang": lang, "title": film.title or "gdanim", "dial": film.dial}
     red = int(film.background[1:3], 16)
-    return template.substitute(
-        title=html.escape(film.title or "gdanim"),
-        dial=html.escape(film.dial),
+    return Template(_part("html")).substitute(
+        {field: html.escape(text) for field, text in texts.items()},
         background=film.background,
         scheme="light" if red > 127 else "dark",
-        width=film.size.width,
-        clip=json.dumps(clip, separators=(",", ":")).replace("<", "\\u003c"),
-        source=_source(video),
+        style=_part("css"),
+        script=_part("js"),
+        clip=_stops(film),
+        poster=_data_url("image/webp", _poster(film)),
+        source=_data_url("video/mp4", video),
     )
 
 
-def video_tag(video: bytes, title: str) -> str:
+def video_tag(video: bytes, png: bytes, title: str) -> str:
+    """A viewer that strips the video tag is left with the picture inside it."""
     return (
         f'<video controls autoplay loop muted playsinline style="max-width:100%" '
-        f'aria-label="{html.escape(title)}" src="{_source(video)}"></video>'
+        f'aria-label="{html.escape(title)}" src="{_data_url("video/mp4", video)}">'
+        f'<img style="max-width:100%" alt="{html.escape(title)}" src="{_data_url("image/png", png)}"></video>'
     )
