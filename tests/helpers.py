@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import time
+import tomllib
 from pathlib import Path
 
 import imageio_ffmpeg
@@ -17,7 +18,11 @@ from gdanim.api import pipeline
 from gdanim.moment import Moment
 
 ROOT = Path(__file__).parent.parent
-COMMAND = [sys.executable, "-W", "error", "-m", "gdanim"]
+WARNING_FILTERS = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["pytest"]["ini_options"][
+    "filterwarnings"
+]
+STRICT_PYTHON = [sys.executable, *(f"-W{each}" for each in WARNING_FILTERS)]
+COMMAND = [*STRICT_PYTHON, "-m", "gdanim"]
 SHORT = ["--size", "500x350", "--duration", "0.4", "--hold", "0"]
 QUICK = {"size": "500x350", "duration": 0.4, "hold": 0}
 RELEASED_TRACE = "step,loss,x,y\n0,5.0,1.0,2.0\n1,3.2,0.8,1.6\n"

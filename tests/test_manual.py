@@ -15,7 +15,7 @@ from pathlib import Path
 import nbclient
 import nbformat
 import pytest
-from helpers import ROOT, SHORT, cli, decoded, needs, posix_only
+from helpers import ROOT, SHORT, STRICT_PYTHON, cli, decoded, needs, posix_only
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 GENERATED = runpy.run_path(str(ROOT / "docs" / "generate.py"))["GENERATED"]
@@ -70,7 +70,7 @@ def test_commands(line):
 
 @pytest.mark.parametrize("code", blocks("python"), ids=lambda code: code.splitlines()[-1][:30])
 def test_python_blocks(code):
-    done = subprocess.run([sys.executable, "-W", "error", "-c", code], capture_output=True, text=True)
+    done = subprocess.run([*STRICT_PYTHON, "-c", code], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
 
 

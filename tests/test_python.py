@@ -1,13 +1,21 @@
+import base64
 import inspect
+import io
 import pydoc
 import random
+import re
+import tomllib
+from pathlib import Path
 
 import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import QUICK, decoded
+from helpers import QUICK, ROOT, decoded, scene_of
+from IPython.core.formatters import DisplayFormatter
 from matplotlib.animation import FuncAnimation
+from matplotlib.textpath import TextPath
+from packaging.requirements import Requirement
 from PIL import Image
 
 import gdanim
@@ -69,3 +77,41 @@ def test_a_clip_saves_and_animates():
     clip.animation.save("stock.gif", writer="pillow")
     with Image.open("stock.gif") as gif:
         assert (gif.n_frames, gif.size) == (10, (500, 350))
+
+
+def test_the_animation_saves_video_without_a_system_ffmpeg(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    animation, before = gdanim.render("sgd", **QUICK).animation, dict.copy(matplotlib.rcParams)
+    animation.save("a.mp4")
+    Path("b.mp4").write_bytes(base64.b64decode(re.search(r'base64,([^"]+)', animation.to_html5_video())[1]))
+    for name in ("a.mp4", "b.mp4"):
+        frames = list(decoded(name))
+        assert (len(frames), frames[0].shape) == (10, (350, 500, 3)) and (frames[0] != frames[-1]).any()
+    assert dict.copy(matplotlib.rcParams) == before
+
+
+def test_a_cells_value_carries_a_still_for_viewers_that_strip_video():
+    clip = gdanim.render("sgd", **QUICK, title='"><b>')
+    shown, _ = DisplayFormatter().format(clip)
+    stripped = re.sub("</?video[^>]*>", "", shown["text/html"])
+    inside = base64.b64decode(re.fullmatch(r'<img [^<>]*src="data:image/png;base64,([^"]+)">', stripped)[1])
+    assert shown["image/png"] == inside
+    scene = scene_of(clip)
+    assert np.array_equal(Image.open(io.BytesIO(inside)).convert("RGBA"), scene.pixels(scene.moments[-1]))
+
+
+def test_the_summary_says_when_right_to_left_text_is_drawn_backwards():
+    # Shin is wide and comes first, so in the right order most of the outline lies past the gap.
+    across = TextPath((0, 0), "ש          ו").vertices[:, 0]
+    backwards = np.median(across) < across.max() / 2
+    for title, said in (("שלום", backwards), ("hello", False)):
+        clip = gdanim.render("gd", **QUICK, title=title, quiet=True, out="a.png")
+        assert ("right-to-left text backwards" in repr(clip)) == said
+
+
+def test_installing_upgrades_nothing_that_colab_has():
+    pins = re.findall(r"^(.+)==(.+)$", (ROOT / "tests" / "reference" / "colab.txt").read_text(), re.M)
+    colab = {name: version.replace("*", "0") for name, version in pins}
+    needed = map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"])
+    shared = [each for each in needed if each.name in colab]
+    assert len(shared) >= 7 and [each for each in shared if colab[each.name] not in each.specifier] == []

@@ -65,15 +65,25 @@ class Clip:
             return pipeline.build_scene(self._job, self._result.recording()).animation()
 
     @cached_property
+    def _still(self) -> bytes:
+        return self._content("clip.png")
+
+    @cached_property
     def _video_tag(self) -> str:
         from gdanim.output.player import video_tag
 
+        return video_tag(self._content("clip.mp4"), self._still, self._job.spec.title or self._job.name)
+
+    def _content(self, name: str) -> bytes:
         with tempfile.TemporaryDirectory(prefix="gdanim-") as folder:
-            video = self.save(Path(folder, "clip.mp4")).read_bytes()
-        return video_tag(video, self._job.spec.title or self._job.name)
+            return self.save(Path(folder, name)).read_bytes()
 
     def _repr_html_(self) -> str:
         return self._video_tag
+
+    def _repr_png_(self) -> bytes:
+        """For viewers that show no HTML, such as a notebook's export to PDF."""
+        return self._still
 
     def __repr__(self) -> str:
         return "\n".join(f"{label:9}{text}" for label, text in self._lines)

@@ -117,6 +117,8 @@ def deliver(job: Job, result: Result, progress: Progress = no_progress) -> list[
         notes.append(
             ("font", f"no font here has {scene.missing_glyphs[:20]}; name one that does with --font")
         )
+    if scene and scene.reverses_text:
+        notes.append(("font", "this matplotlib draws right-to-left text backwards; upgrade it to 3.11"))
     with staged(spec.out) as drafts:
         for path in spec.out:
             if path not in drawn:

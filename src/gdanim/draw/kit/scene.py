@@ -1,12 +1,16 @@
 """A Scene: a finished page that can show any Moment. Video, stills and the live window all use its `seek`."""
 
-from collections.abc import Callable, Generator, Sequence
-from contextlib import AbstractContextManager
+import unicodedata
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 
+import imageio_ffmpeg
+import matplotlib
 import numpy as np
-from matplotlib.animation import FuncAnimation
+from matplotlib.animation import FFMpegWriter, FuncAnimation
 from matplotlib.artist import Artist
+from matplotlib.text import Text
 
 from gdanim.arrays import Array
 from gdanim.draw.kit.canvas import BlitCanvas
@@ -16,11 +20,21 @@ from gdanim.moment import Moment
 from gdanim.process_lock import PROCESS_LOCK
 
 
+@contextmanager
+def _with_an_ffmpeg() -> Iterator[None]:
+    """Lend matplotlib the bundled ffmpeg, where it finds none of its own."""
+    with PROCESS_LOCK, matplotlib.rc_context():
+        if not FFMpegWriter.isAvailable():
+            with suppress(RuntimeError):  # there is none either, and other writers need none
+                matplotlib.rcParams["animation.ffmpeg_path"] = imageio_ffmpeg.get_ffmpeg_exe()
+        yield
+
+
 class _Animation(FuncAnimation):
     """Matplotlib's ways of saving read and set rcParams, so they too wait for their turn."""
 
     def save(self, *args: Any, **kwargs: Any) -> None:
-        with PROCESS_LOCK:
+        with _with_an_ffmpeg():
             super().save(*args, **kwargs)
 
     def to_jshtml(self, *args: Any, **kwargs: Any) -> str:
@@ -28,7 +42,7 @@ class _Animation(FuncAnimation):
             return super().to_jshtml(*args, **kwargs)
 
     def to_html5_video(self, *args: Any, **kwargs: Any) -> str:
-        with PROCESS_LOCK:
+        with _with_an_ffmpeg():
             return super().to_html5_video(*args, **kwargs)
 
     def __del__(self) -> None:
@@ -51,6 +65,14 @@ class Scene:
         self._seeks, self._describe, self.dial = seeks, describe, dial
         self._canvas = BlitCanvas(page.figure, page.moving)
         self._moment: Moment | None = None
+
+    @property
+    def reverses_text(self) -> bool:
+        """Before 3.11, matplotlib sets every script from left to right."""
+        if matplotlib.__version_info__ >= (3, 11):
+            return False
+        written = "".join(each.get_text() for each in self.figure.artists if isinstance(each, Text))
+        return any(unicodedata.bidirectional(character) in ("R", "AL") for character in written)
 
     def styled(self) -> AbstractContextManager[None]:
         return own_style()
