@@ -1,14 +1,15 @@
-"""Fonts that cover the user's text, and matplotlib settings that owe nothing to the user's own."""
+"""Fonts that cover what is written, and matplotlib settings that owe nothing to the user's own."""
 
 import logging
 import warnings
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 
 import matplotlib
 from matplotlib import font_manager
+from matplotlib.font_manager import FontProperties
 from matplotlib.ft2font import FT2Font
 
 from gdanim.errors import UsageError
@@ -16,6 +17,7 @@ from gdanim.phrases import quoted, suggestion
 from gdanim.process_lock import PROCESS_LOCK
 
 SANS, MONO = "DejaVu Sans", "DejaVu Sans Mono"  # these come with matplotlib
+UNREADABLE = (OSError, RuntimeError, ValueError)
 
 
 @contextmanager
@@ -24,6 +26,7 @@ def own_style() -> Iterator[None]:
     with PROCESS_LOCK, matplotlib.rc_context(), warnings.catch_warnings():
         matplotlib.rcdefaults()
         matplotlib.rcParams.update({"svg.hashsalt": "gdanim", "text.hinting": "none"})
+        matplotlib.rcParams["pdf.fonttype"] = 42  # TrueType: publishers refuse the default, Type 3
         # Missing glyphs are reported once, in the summary.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
         level = log.level
@@ -40,16 +43,29 @@ def _register(path: str) -> str:
     return next(entry.name for entry in font_manager.fontManager.ttflist if entry.fname == path)
 
 
+def _installed() -> dict[str, str]:
+    return {name.lower(): name for name in font_manager.get_font_names()}
+
+
+def _register_new_fonts() -> None:
+    """Matplotlib knows only the fonts that were there when it built its cache."""
+    known = {entry.fname for entry in font_manager.fontManager.ttflist}
+    for path in sorted(set(font_manager.findSystemFonts()) - known):
+        with suppress(*UNREADABLE):
+            font_manager.fontManager.addfont(path)
+
+
 def _requested(font: str) -> str:
-    installed = {name.lower(): name for name in font_manager.get_font_names()}
-    if font.lower() in installed:
-        return installed[font.lower()]
-    try:
-        return _register(str(Path(font).expanduser().resolve(strict=True)))
-    except (OSError, RuntimeError, ValueError):
+    if font.lower() not in _installed():
+        with suppress(*UNREADABLE):
+            return _register(str(Path(font).expanduser().resolve(strict=True)))
+        _register_new_fonts()
+    installed = _installed()
+    if font.lower() not in installed:
         raise UsageError(
             f"--font {quoted(font)} is not an installed font or a font file.{suggestion(font, installed)}"
-        ) from None
+        )
+    return installed[font.lower()]
 
 
 def _fallbacks() -> Iterator[str]:
@@ -66,21 +82,62 @@ def _fallbacks() -> Iterator[str]:
 def _covered(path: str, characters: set[str]) -> set[str]:
     try:
         font = FT2Font(path)
-    except (OSError, RuntimeError):
+    except UNREADABLE:
         return set()
     return {each for each in characters if font.scalable and font.get_char_index(ord(each))}
 
 
-def choose_fonts(texts: Iterable[str], font: str | None) -> tuple[list[str], str]:
-    """The families to draw with, and the characters that none of them has."""
-    families = [_requested(font), SANS] if font else [SANS]
-    missing = {each for text in texts for each in text if not each.isascii() and each.isprintable()}
-    for family in families if missing else ():
-        missing -= _covered(font_manager.findfont(font_manager.FontProperties(family=[family])), missing)
-    for path in _fallbacks() if missing else ():
-        if found := _covered(path, missing):
-            families.append(_register(path))
-            missing -= found
-        if not missing:
-            break
-    return families, "".join(sorted(missing))
+def file_of(family: str, weight: str = "normal") -> str:
+    return font_manager.findfont(FontProperties(family=[family], weight=weight))
+
+
+def _has(family: str, character: str, weight: str = "normal") -> bool:
+    return bool(font_manager.get_font(file_of(family, weight)).get_char_index(ord(character)))
+
+
+def in_one_weight(font: FontProperties, text: str) -> FontProperties:
+    """Bold only if every character can be. The Japanese font has no bold, and a mixture looks broken."""
+    if text.isascii() or font.get_weight() != "bold":
+        return font
+    for character in set(text):
+        family = next((each for each in font.get_family() if _has(each, character)), None)
+        if family and (file_of(family, "bold") == file_of(family) or not _has(family, character, "bold")):
+            regular = font.copy()
+            regular.set_weight("normal")
+            return regular
+    return font
+
+
+class Fonts:
+    """The families to draw with. Another joins them when a text has a character that they all lack."""
+
+    def __init__(self, font: str | None) -> None:
+        self.families = [_requested(font), SANS] if font else [SANS]
+        self.missing: set[str] = set()  # the characters that no font has
+        self._met: set[str] = set()
+        self._monospaced: dict[str, str] = {}
+
+    def cover(self, text: str) -> None:
+        if text.isascii():
+            return
+        new = {each for each in set(text) - self._met if not each.isascii() and each.isprintable()}
+        self._met |= new
+        lacking = {each for each in new if not any(_has(family, each) for family in self.families)}
+        for path in _fallbacks() if lacking else ():
+            if found := _covered(path, lacking):
+                self.families.append(_register(path))
+                lacking -= found
+            if not lacking:
+                break
+        self.missing |= lacking
+
+    def monospaced(self, character: str) -> str:
+        """The family for one character of changing text: MONO, unless only another has it."""
+        if character.isascii():
+            return MONO
+        if character not in self._monospaced:
+            if not _has(MONO, character):
+                self.cover(character)
+            able = (family for family in (MONO, *self.families) if _has(family, character))
+            self._monospaced[character] = next(able, MONO)
+        return self._monospaced[character]

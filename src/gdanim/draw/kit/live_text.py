@@ -2,15 +2,19 @@
 
 import math
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import groupby
+from typing import cast
 
 import numpy as np
 from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.font_manager import FontProperties
+from matplotlib.ft2font import FT2Font, LoadFlags
 
 from gdanim.arrays import Array
-from gdanim.draw.kit.fonts import MONO
+from gdanim.draw.kit.fonts import MONO, Fonts, file_of
 from gdanim.draw.kit.marks import Mark, Space, rgba
 
 ADVANCE = 0.602  # of the font size
@@ -24,26 +28,49 @@ def cells(text: str) -> int:
 
 
 @lru_cache(4096)
-def _glyph(character: str, advance: int, colour: str) -> Array:
-    """One cell as RGBA, bottom row first. Matplotlib would lay out and rasterise the whole line anew."""
-    size = advance / ADVANCE
-    descent = math.ceil(0.3 * size)
-    cell = RendererAgg(advance, math.ceil(size) + descent, 72)
+def _fitted(character: str, family: str) -> tuple[float, float]:
+    """The indent and the font size, in cells, that set a character in the middle of its own."""
+    if family == MONO and cells(character) == 1:
+        return 0, 1 / ADVANCE
+    font = FT2Font(file_of(family))
+    font.set_size(100, 72)
+    width = font.load_char(ord(character), LoadFlags.NO_HINTING).linearHoriAdvance / 2**16 / 100
+    size = min(1 / ADVANCE, cells(character) / max(width, ADVANCE))
+    return (cells(character) - size * width) / 2, size
+
+
+@lru_cache(4096)
+def _glyph(character: str, family: str, advance: int, colour: str) -> Array:
+    """Its cells as RGBA, bottom row first. Matplotlib would lay out and rasterise the whole line anew."""
+    ascent, descent = math.ceil(advance / ADVANCE), math.ceil(0.3 * advance / ADVANCE)
+    cell = RendererAgg(advance * cells(character), ascent + descent, 72)
     pen = cell.new_gc()
     pen.set_foreground(rgba(colour), isRGBA=True)
-    cell.draw_text(pen, 0, math.ceil(size), character, FontProperties(family=MONO, size=size), 0)
+    indent, size = _fitted(character, family)
+    font = FontProperties(family=[family], size=size * advance)
+    cell.draw_text(pen, indent * advance, ascent, character, font, 0)
     return np.array(cell.buffer_rgba())[::-1]
 
 
 @lru_cache(64)
-def _line(text: str, advance: int, colour: str) -> Array:
-    return np.concatenate([_glyph(each, advance, colour) for each in text], 1)
+def _line(text: str, fonts: Fonts, advance: int, colour: str) -> Array:
+    return np.concatenate([_glyph(each, fonts.monospaced(each), advance, colour) for each in text], 1)
+
+
+def _pieces(text: str, fonts: Fonts) -> Iterator[tuple[str, str]]:
+    """Text and its family. What does not keep to the cells by itself comes a character at a time."""
+    for family, characters in groupby(text, fonts.monospaced):
+        stretch = "".join(characters)
+        whole = family == MONO and cells(stretch) == len(stretch)
+        yield from ((piece, family) for piece in ([stretch] if whole else stretch))
 
 
 class LiveText(Mark):
-    def __init__(self, space: Space, baseline: tuple[float, float], advance: float, colour: str) -> None:
+    def __init__(
+        self, space: Space, baseline: tuple[float, float], advance: float, colour: str, fonts: Fonts
+    ) -> None:
         super().__init__(space)
-        self.baseline, self.advance, self.colour = baseline, advance, colour
+        self.baseline, self.advance, self.colour, self.fonts = baseline, advance, colour, fonts
         self.text = ""
 
     def paint(self, renderer: RendererBase) -> None:
@@ -53,11 +80,14 @@ class LiveText(Mark):
         pen = self.pen(renderer, self.colour, 0)
         if isinstance(renderer, RendererAgg):
             advance = max(1, round(self.advance * renderer.dpi / 72))
-            line = _line(self.text, advance, self.colour)
+            line = _line(self.text, self.fonts, advance, self.colour)
             renderer.draw_image(pen, round(x), round(y) - math.ceil(0.3 * advance / ADVANCE), line)
         else:
             y = renderer.get_canvas_width_height()[1] - y if renderer.flipy() else y
-            renderer.draw_text(
-                pen, x, y, self.text, FontProperties(family=MONO, size=self.advance / ADVANCE), 0
-            )
+            advance = cast(float, renderer.points_to_pixels(self.advance))
+            for piece, family in _pieces(self.text, self.fonts):
+                indent, size = _fitted(piece[0], family)
+                font = FontProperties(family=[family], size=size * self.advance)
+                renderer.draw_text(pen, x + indent * advance, y, piece, font, 0)
+                x += cells(piece) * advance
         pen.restore()

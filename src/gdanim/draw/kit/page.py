@@ -12,7 +12,8 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.text import Text
 from matplotlib.transforms import Affine2D
 
-from gdanim.draw.kit.fonts import choose_fonts
+from gdanim.draw.kit.fonts import Fonts, in_one_weight
+from gdanim.draw.kit.line_breaks import broken
 from gdanim.draw.kit.live_text import ADVANCE, LiveText
 from gdanim.draw.kit.marks import Dot, Dots, Mark, Space
 from gdanim.draw.kit.theme import THEMES
@@ -24,6 +25,7 @@ from gdanim.spec.values import Size
 Seek = Callable[[Moment], None]
 AnyMark = TypeVar("AnyMark", bound=Mark)
 BODY, SMALL = 20, 18  # the back row can read nothing below SMALL
+MOST_LINES = 3  # a part of a paragraph that would fill more is shortened
 
 
 class Box(NamedTuple):
@@ -61,9 +63,9 @@ def _one_line(text: str) -> str:
 
 class Page:
     def __init__(
-        self, size: Size, theme: str, font: str | None, text_size: float, texts: Iterable[str]
+        self, size: Size, theme: str, font: str | None, text_size: float, texts: Iterable[str] = ()
     ) -> None:
-        """`texts` are those of the user's that the fonts must cover."""
+        """`texts` may come up in changing text, too late for `missing_glyphs`. Others need no listing."""
         self.size = width, height = size
         # A point is a pixel at 1280x720. Small frames keep their text relatively larger, to stay legible.
         scale = math.sqrt(width * height / (1280 * 720))
@@ -72,7 +74,8 @@ class Page:
         self.text_size, self.scale = text_size, text_size * scale
         self.width, self.height = width / self.scale, height / self.scale
         self.theme = THEMES[theme]
-        self.families, self.missing_glyphs = choose_fonts(texts, font)
+        self.fonts = Fonts(font)
+        self.fonts.cover("".join(texts))
         dpi = 72 * scale
         # The millionth keeps int(inches * dpi) from falling a pixel short.
         self.figure = Figure(((width + 1e-6) / dpi, (height + 1e-6) / dpi), dpi, facecolor=self.theme.paper)
@@ -84,6 +87,10 @@ class Page:
         self.titles = Titles({})
         self.moving: list[Mark] = []
         self._ruler = RendererAgg(1, 1, dpi)
+
+    @property
+    def missing_glyphs(self) -> str:
+        return "".join(sorted(self.fonts.missing))
 
     def too_full(self) -> UsageError:
         if self.text_size > 1:
@@ -111,12 +118,17 @@ class Page:
         self.moving.append(mark)
         return self.still(mark)
 
-    def font(self, size: float, bold: bool) -> FontProperties:
-        points = max(size, SMALL) * self.text_size
-        return FontProperties(family=self.families, size=points, weight="bold" if bold else "normal")
+    def font(self, size: float, bold: bool, text: str = "") -> FontProperties:
+        """It covers `text`, and all that has been measured or written before."""
+        self.fonts.cover(text)
+        points, weight = max(size, SMALL) * self.text_size, "bold" if bold else "normal"
+        return in_one_weight(
+            FontProperties(family=list(self.fonts.families), size=points, weight=weight), text
+        )
 
     def measure(self, text: str, size: float, bold: bool = False) -> float:
-        pixels = self._ruler.get_text_width_height_descent(_one_line(text), self.font(size, bold), False)[0]
+        text = _one_line(text)
+        pixels = self._ruler.get_text_width_height_descent(text, self.font(size, bold, text), False)[0]
         return float(pixels / self.scale)
 
     def shorten(self, text: str, size: float, room: float, bold: bool = False) -> str:
@@ -129,16 +141,23 @@ class Page:
         return short
 
     def paragraph(self, text: str, size: float, room: float, joint: str = " ") -> list[str]:
-        """Lines that fit, broken at the joints."""
-        if self.measure(text, size) <= room:
+        """Lines that fit, broken at the joints. A part that is too long has lines of its own."""
+
+        def fits(line: str) -> bool:
+            return self.measure(line, size) <= room
+
+        if fits(text):
             return [text]
-        parts = [self.shorten(part, size, room) for part in text.split(joint)]
-        gap = self.measure(f"n{joint}n", size) - self.measure("nn", size)
-        rows = [row for row, _ in wrap([self.measure(part, size) + 1 for part in parts], room, gap)]
-        return [
-            joint.join(part for part, at in zip(parts, rows, strict=True) if at == row)
-            for row in range(rows[-1] + 1)
-        ]
+        parts = [self.shorten(part, size, MOST_LINES * room) for part in text.split(joint)]
+        if joint == " ":
+            return broken(joint.join(parts), fits)
+        lines: list[str] = []
+        for part in parts:
+            if lines and fits(lines[-1] + joint + part):
+                lines[-1] += joint + part
+            else:
+                lines += broken(part, fits)
+        return lines
 
     def write(
         self,
@@ -154,12 +173,13 @@ class Page:
         upright: bool = False,
     ) -> None:
         """`y` is the baseline. The text is drawn as typed: never as mathtext."""
+        text = _one_line(text) if room is None else self.shorten(text, size, room, bold)
         label = Text(
             x,
             y,
-            _one_line(text) if room is None else self.shorten(text, size, room, bold),
+            text,
             color=colour or self.theme.ink,
-            fontproperties=self.font(size, bold),
+            fontproperties=self.font(size, bold, text),
             horizontalalignment=align,  # type: ignore[arg-type]
             rotation=90 if upright else 0,
             rotation_mode="anchor",
@@ -170,12 +190,12 @@ class Page:
         self.figure.add_artist(label)
 
     def advance(self, size: float) -> float:
-        """The width of one LiveText character, which is a whole number of pixels."""
+        """The width of one LiveText cell, which is a whole number of pixels."""
         return max(1, math.ceil(max(size, SMALL) * ADVANCE * self.scale - 0.05)) / self.scale
 
     def live_text(self, x: float, y: float, size: float, colour: str | None = None) -> LiveText:
         advance = self.advance(size) * self.text_size
-        return self.move(LiveText(self.space, (x, y), advance, colour or self.theme.ink))
+        return self.move(LiveText(self.space, (x, y), advance, colour or self.theme.ink, self.fonts))
 
     def swatch(self, x: float, y: float, dot: Dot) -> None:
         """A legend's marker, before text whose baseline is at `y`."""

@@ -11,6 +11,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
 
 from gdanim.arrays import Array
+from gdanim.draw.kit.fonts import in_one_weight
 from gdanim.draw.kit.marks import Mark, Space, rgba
 
 HALO = 0.25  # its pen's width, as a share of the font size
@@ -21,6 +22,7 @@ class Tag(Mark):
 
     def __init__(self, space: Space, words: str, font: FontProperties, colour: str, halo: str) -> None:
         super().__init__(space)
+        font = in_one_weight(font, words)
         self.words, self.font, self.colour, self.halo = words, font, colour, halo
         self.baseline, self.opacity = np.zeros(2), 0.0
         vertices, codes = text_to_path.get_text_path(font, words)

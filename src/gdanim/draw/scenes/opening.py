@@ -16,9 +16,9 @@ def chosen_subtitle(spec: Spec, usual: Sequence[str]) -> Sequence[str]:
 
 
 def open_page(
-    spec: Spec, dataset: Dataset | None, texts: Sequence[str], variables: Sequence[str] = ()
+    spec: Spec, dataset: Dataset | None, texts: Sequence[str] = (), variables: Sequence[str] = ()
 ) -> Page:
-    """`texts` are any others of the user's that the fonts must cover."""
+    """`texts` are any others of the user's that may come up in changing text."""
     names = dict(spec.rename)
     shown = [*texts, *names.values(), *(dataset.names if dataset else ())]
     page = Page(spec.size, spec.theme, spec.font, spec.text_size, shown)

@@ -1,0 +1,173 @@
+"""Fonts: what is written can be read, in the video and in vector stills."""
+
+import io
+import re
+import sys
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+import pytest
+from fontTools.ttLib import TTFont
+from helpers import cli
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from pypdf import PdfReader
+
+import gdanim
+from gdanim.draw.kit.captions import add_header, add_lines
+from gdanim.draw.kit.fonts import own_style
+from gdanim.draw.kit.live_text import cells
+from gdanim.draw.kit.page import Page
+from gdanim.draw.kit.tag import Tag
+from gdanim.moment import Moment
+
+SENTENCE = "学習率が大きすぎると、損失は減らずに振動し、やがて発散します。" * 2
+
+
+@pytest.fixture(autouse=True)
+def styled():
+    with own_style():
+        yield
+
+
+def blank():
+    return Page((700, 560), "light", None, 1)
+
+
+def ink(page):
+    canvas = FigureCanvasAgg(page.figure)
+    canvas.draw()
+    return np.asarray(canvas.buffer_rgba())[..., 0] < 128
+
+
+def changing(text):
+    page = blank()
+    page.live_text(20, 50, 40).text = text
+    return page
+
+
+def last_column(page):
+    return np.flatnonzero(ink(page).any(0))[-1]
+
+
+def saved(page, kind):
+    file = io.BytesIO()
+    page.figure.savefig(file, format=kind)
+    return file
+
+
+def test_wide_characters_take_two_cells():
+    assert [cells(text) for text in ("loss", "λ = −1", "損失 1", "ｱ", "경사")] == [4, 6, 6, 1, 4]
+    assert last_column(changing("損失 1")) == last_column(changing("loss 1"))
+
+
+def test_changing_text_has_whole_japanese_glyphs():
+    def cropped(page):
+        pixels = ink(page)
+        return pixels[pixels.any(1)][:, pixels.any(0)]
+
+    for character in "損失":
+        still = blank()
+        still.write(20, 50, character, still.advance(40) / 0.602)
+        wanted, drawn = cropped(still), cropped(changing(character))
+        assert drawn.shape == pytest.approx(wanted.shape, abs=1)
+        assert drawn.sum() == pytest.approx(wanted.sum(), rel=0.1)
+    assert (ink(changing("損")) != ink(changing("失"))).sum() > 200
+
+
+def test_changing_text_keeps_its_cells_in_vector_stills():
+    def last_place(text):
+        svg = saved(changing(text), "svg").getvalue().decode()
+        return float(re.findall(r"translate\(([\d.]+) [\d.]+\) scale", svg)[-1])
+
+    assert last_place("損1") - last_place("1") == pytest.approx(2 * blank().advance(40), abs=0.01)
+    outlines = [re.findall(rb' d="[^"]+"', saved(changing(each), "svg").getvalue()) for each in "損失"]
+    assert outlines[0] != outlines[1]
+    (sheet,) = PdfReader(saved(changing("損失 1"), "pdf")).pages
+    assert "".join(sheet.extract_text().split()) == "損失1"
+    assert any("IPAex" in font["/BaseFont"] for font in fonts_of(sheet))
+
+
+def test_text_needs_no_listing_and_a_missing_glyph_is_noted(monkeypatch):
+    monkeypatch.setattr("matplotlib.font_manager.findSystemFonts", list)
+    first, second = blank(), blank()
+    first.write(20, 50, "損 경", 30)
+    second.write(20, 50, "失 경", 30)
+    assert (ink(first) != ink(second)).any() and first.missing_glyphs == "경"
+
+
+def test_english_looks_for_no_other_font(monkeypatch):
+    monkeypatch.setattr("gdanim.draw.kit.fonts._fallbacks", lambda: pytest.fail("searched the fonts"))
+    assert gdanim.render("adam", explain=True).save("a.png").exists()
+
+
+def test_a_paragraph_without_spaces_wraps_whole():
+    page = blank()
+    lines = page.paragraph(SENTENCE, 18, 400)
+    assert len(lines) > 2 and "".join(lines) == SENTENCE
+    assert not any(line[0] in "、。" for line in lines)
+    for row, line in enumerate(lines):
+        page.write(0, 30 + 30 * row, line, 18)
+    assert 360 < last_column(page) / page.scale <= 400
+
+
+def test_changing_lines_without_spaces_wrap_whole():
+    page = blank()
+    add_lines(page, ["black"], cells(SENTENCE), lambda moment: [SENTENCE])(Moment(0))
+    assert len(page.moving) > 1 and "".join(row.text for row in page.moving) == SENTENCE
+    assert 600 < last_column(page) < 690
+
+
+def title(page, words):
+    add_header(page, words, [])
+
+
+def tag(page, words):
+    page.measure(words, 29, bold=True)
+    mark = page.move(Tag(page.space, words, page.font(29, True), "black", "white"))
+    mark.baseline, mark.opacity = np.array([20, 50]), 1
+
+
+@pytest.mark.parametrize("write", [title, tag])
+def test_japanese_and_latin_have_one_weight(write):
+    def strokes(words):
+        """The width of each upright stroke, a little above the baseline."""
+        page = blank()
+        write(page, words)
+        pixels = ink(page)
+        row = pixels[int(np.flatnonzero(pixels.any(1)).mean()) + 3]
+        return np.diff(np.flatnonzero(np.diff(row)))[::2]
+
+    assert np.ptp(strokes("II 川川")) <= 1
+    assert strokes("II").min() > strokes("II 川川").max()
+
+
+def fonts_of(sheet):
+    return [font.get_object() for font in sheet["/Resources"]["/Font"].values()]
+
+
+@pytest.mark.parametrize("words", ["Descent", "勾配降下法"])
+def test_a_pdf_embeds_truetype_and_stays_small(words):
+    path = gdanim.render("gd", title=words).save("a.pdf")
+    (sheet,) = PdfReader(path).pages
+    for font in fonts_of(sheet):
+        (inner,) = (each.get_object() for each in font["/DescendantFonts"])
+        assert inner["/Subtype"] == "/CIDFontType2" and "/FontFile2" in inner["/FontDescriptor"]
+    assert words in sheet.extract_text() and path.stat().st_size < 150_000
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="installs the font by XDG_DATA_HOME")
+def test_a_font_installed_after_the_cache_is_found():
+    folder = Path("share/fonts").resolve()
+    folder.mkdir(parents=True)
+    env = {"XDG_DATA_HOME": str(folder.parent), "MPLCONFIGDIR": str(Path("cache").resolve())}
+    command = ["render", "gd", "--font", "latecomer", "-o", "a.pdf"]
+    assert "not an installed font" in cli(*command, env=env).stderr and list(Path("cache").glob("fontlist*"))
+    font = TTFont(f"{matplotlib.get_data_path()}/fonts/ttf/DejaVuSerif.ttf")
+    for record in font["name"].names:
+        if record.nameID in (1, 4, 6, 16):
+            record.string = "Latecomer"
+    font.save(folder / "late.ttf")
+    (folder / "broken.ttf").write_text("not a font")
+    assert cli(*command, env=env).returncode == 0
+    assert any("Latecomer" in font["/BaseFont"] for font in fonts_of(PdfReader("a.pdf").pages[0]))
