@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from gdanim.arrays import Array
 from gdanim.errors import UsageError
 from gdanim.optimisers import RateGuide
+from gdanim.phrases import quoted
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,22 @@ class Preset:
     epochs: Mapping[str, int] = field(default_factory=dict)
     batch_size: int | None = None
     holdout_stretch: int = 1  # how many times as long a run is when there is a test loss to watch
+
+
+class TextColumn(NamedTuple):
+    """A feature of words. Each level but the first has a 0/1 term among the features."""
+
+    name: str
+    levels: tuple[str, ...]
+    first_term: int
+
+    @property
+    def terms(self) -> slice:
+        return slice(self.first_term, self.first_term + len(self.levels) - 1)
+
+    @property
+    def term_names(self) -> list[str]:
+        return [f"{self.name} = {level}" for level in self.levels[1:]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +52,7 @@ class Dataset:
     degree: int = 1  # of the polynomial that stands in for that model, where a network would not do
     presets: Mapping[str, Preset] = field(default_factory=dict)
     built_in: bool = False
+    text_columns: tuple[TextColumn, ...] = ()
     original: "Dataset | None" = None  # with the file's own names, if the picture has others
 
     @property
@@ -42,27 +61,39 @@ class Dataset:
 
     @property
     def names(self) -> list[str]:
-        """All that could be renamed. A text column's term has two parts, as in `smoker = yes`."""
-        parts = [part for feature in self.features for part in (feature, *feature.split(" = ", 1))]
-        return list(dict.fromkeys([*parts, self.target, *self.classes, self.name]))
+        """All that could be renamed."""
+        parts = [part for column in self.text_columns for part in (column.name, *column.levels)]
+        return list(dict.fromkeys([*self.features, *parts, self.target, *self.classes, self.name]))
 
     def renamed(self, names: Mapping[str, str]) -> "Dataset":
         if not names:
             return self
 
         def new(old: str) -> str:
-            return names.get(old) or " = ".join(names.get(part, part) for part in old.split(" = ", 1))
+            return names.get(old) or old
 
         classes = tuple(map(new, self.classes))
         if len(set(classes)) < len(classes):
             raise UsageError("--rename gives two classes one name. Give each its own.")
-        features = tuple(map(new, self.features))
+        columns = [
+            TextColumn(new(name), tuple(map(new, levels)), first_term)
+            for name, levels, first_term in self.text_columns
+        ]
+        usual = list(self.features)
+        for column in columns:
+            if len(set(column.levels)) < len(column.levels):
+                raise UsageError(
+                    f"--rename gives two values of {quoted(column.name)} one name. Give each its own."
+                )
+            usual[column.terms] = column.term_names
+        features = tuple(names.get(old) or name for old, name in zip(self.features, usual, strict=True))
         return replace(
             self,
             name=new(self.name),
             features=features,
             target=new(self.target),
             classes=classes,
+            text_columns=tuple(columns),
             original=self,
         )
 

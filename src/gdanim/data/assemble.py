@@ -60,7 +60,10 @@ def make_dataset(table: Table, spec: Spec, models: set[str | None]) -> Dataset:
     training = ~held if held.any() else slice(None)  # a slice makes no copy
     _refuse_constant_target(target, classes, y[training])
     _refuse_constant_features(features, x[training], named=bool(named))
-    x, names = spread_levels(x, [column.name for column in features], list(levels))
+    x, names, text_columns = spread_levels(x, [column.name for column in features], list(levels))
+    if text_columns:
+        baselines = listing([f"{column.name} = {column.levels[0]}" for column in text_columns], 6)
+        notes.append(f"the baseline, with no weight of its own, is {baselines}")
     return Dataset(
         name=table.name,
         features=tuple(names),
@@ -71,6 +74,7 @@ def make_dataset(table: Table, spec: Spec, models: set[str | None]) -> Dataset:
         test_x=x[held],
         test_y=y[held],
         notes=(*table.notes, *default_notes, *notes, *passed_over),
+        text_columns=tuple(text_columns),
     )
 
 

@@ -8,6 +8,7 @@ from gdanim.arrays import Array
 from gdanim.data.classes import MISSING, word_levels
 from gdanim.data.roles import is_aside, is_id
 from gdanim.data.table import Column, Table, folded
+from gdanim.dataset import TextColumn
 from gdanim.errors import UsageError
 from gdanim.phrases import listing, quoted
 from gdanim.spec import limits
@@ -116,20 +117,24 @@ def feature_values(table: Table, column: Column) -> tuple[Array, list[str], list
     return np.where(positions == MISSING, np.nan, positions), levels, notes
 
 
-def spread_levels(x: Array, names: list[str], levels: list[list[str]]) -> tuple[Array, list[str]]:
+def spread_levels(
+    x: Array, names: list[str], levels: list[list[str]]
+) -> tuple[Array, list[str], list[TextColumn]]:
     """Replace each text column of x by a 0/1 term for every level in it but the first."""
     if not any(levels):
-        return x, names
+        return x, names, []
     most = sum(max(1, len(each) - 1) for each in levels)
     limits.COLUMNS.check(most, "Name fewer text columns in --features.")
     limits.CELLS.check(most * len(x), "Name fewer text columns in --features.")
-    terms, term_names = [], []
+    terms: list[Array] = []
+    term_names, columns = [], []
     for values, name, words in zip(x.T, names, levels, strict=True):
         if not words:
             terms.append(values)
             term_names.append(name)
             continue
-        for position in np.unique(values)[1:]:
-            terms.append(values == position)
-            term_names.append(f"{name} = {words[int(position)]}")
-    return np.array(terms, float).T, term_names
+        present = np.unique(values)
+        columns.append(TextColumn(name, tuple(words[int(each)] for each in present), len(terms)))
+        terms += [values == position for position in present[1:]]
+        term_names += columns[-1].term_names
+    return np.array(terms, float).T, term_names, columns

@@ -3,6 +3,7 @@
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.panels.data.boundary import boundary_panel
 from gdanim.draw.panels.data.curve import curve_panel
+from gdanim.draw.panels.data.levels import has_line_per_level, levels_panel
 from gdanim.draw.panels.data.points import Sample
 from gdanim.draw.panels.data.predicted import predicted_panel
 from gdanim.draw.panels.data.probability import probability_panel
@@ -15,6 +16,8 @@ def draw(page: Page, cell: Box, view: View) -> list[Seek]:
     assert dataset
     if len(dataset.features) == 1:
         panel = probability_panel if dataset.classes else curve_panel
+    elif has_line_per_level(dataset, len(tracks)):
+        panel = levels_panel
     elif dataset.classes:
         panel = boundary_panel if len(dataset.features) == 2 else scores_panel
     else:

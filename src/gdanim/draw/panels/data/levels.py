@@ -1,0 +1,137 @@
+"""One number and one text column: a line for each level, of the fit or of the second class's probability."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gdanim.arrays import Array, between, sigmoid, softmax, surround
+from gdanim.dataset import Dataset
+from gdanim.draw.kit.digits import linear_ticks
+from gdanim.draw.kit.marks import Dot, Dots, Stroke, joined
+from gdanim.draw.kit.page import Box, Page, Seek
+from gdanim.draw.kit.plot import Axis, Key, Plot
+from gdanim.draw.panels.data.points import Sample, add_rings, design_inputs, ring_key
+from gdanim.draw.panels.tracks import Track
+from gdanim.moment import Moment
+
+MOST_LINES = 10
+NODES = 200
+LANE = 0.05  # of probability: each level's rows have a lane of their own, so that none hides another's
+
+
+def has_line_per_level(dataset: Dataset, tracks: int) -> bool:
+    if len(dataset.text_columns) != 1 or len(dataset.classes) > 2:
+        return False
+    levels = len(dataset.text_columns[0].levels)
+    return levels > 1 and len(dataset.features) == levels and levels * tracks <= MOST_LINES
+
+
+@dataclass(frozen=True)
+class Levels:
+    """The sample, seen as a number and a level in each row."""
+
+    sample: Sample
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return self.sample.dataset.text_columns[0].levels
+
+    @cached_property
+    def number(self) -> int:
+        """Its position among the features, which is before the terms or after them."""
+        return 0 if self.sample.dataset.text_columns[0].first_term else len(self.names) - 1
+
+    def of(self, x: Array) -> Array:
+        return np.asarray(np.delete(x, self.number, 1) @ np.arange(1, len(self.names)), int)
+
+    def rows_along(self, numbers: Array) -> Array:
+        """Features for all these numbers at the first level, then at the second, and so on."""
+        terms = np.eye(len(self.names))[:, 1:].repeat(len(numbers), 0)
+        return np.insert(terms, self.number, np.tile(numbers, len(self.names)), 1)
+
+    def place(self, x: Array, y: Array) -> Array:
+        if self.sample.dataset.classes:
+            y = y + np.where(y, LANE, -LANE) * (self.of(x) + 1)
+        return np.column_stack([x[:, self.number], y])
+
+    def colour(self, level: int) -> str:
+        theme = self.sample.theme
+        return (
+            theme.tint(theme.muted, 1 - 0.4 * (level % 2)) if self.sample.muted else theme.category(level)[0]
+        )
+
+    def dot(self, level: int, size: float, colour: str, hollow: bool = False) -> Dot:
+        theme = self.sample.theme
+        marker = theme.category(level)[1]
+        if hollow:
+            return Dot(marker, 0.85 * size, theme.paper, colour, 1.3)
+        return Dot(marker, size, colour, theme.paper, size / 10)
+
+    @property
+    def key(self) -> Key:
+        """A level called `no` or `B` means nothing without its column."""
+        column = self.sample.dataset.text_columns[0].name
+        terse = len(self.names) <= 3 and max(map(len, self.names)) <= 3
+        labels = [f"{column} = {name}" for name in self.names] if terse else self.names
+        key = [(self.dot(level, 11, self.colour(level)), label) for level, label in enumerate(labels)]
+        return key + list(self.sample.key[-1:] if self.sample.is_test.any() else [])
+
+
+def _make_plot(page: Page, cell: Box, tracks: Sequence[Track], levels: Levels, points: Array) -> Plot:
+    sample, dataset = levels.sample, levels.sample.dataset
+    title, y = "Fit", Axis(dataset.target)
+    if dataset.classes:
+        title = sample.title(page, cell, "predicted probability")
+        y = Axis(f"P({dataset.classes[1]})", lambda low, high, most: linear_ticks(0, 1, most))
+    bounds = surround(points, 0.05 if dataset.classes else 0.08)
+    x, key = Axis(dataset.features[levels.number]), [*levels.key, *ring_key(tracks)]
+    return Plot(page, cell, title, bounds, x, y, key=key, notes=sample.notes, grid=True)
+
+
+def _add_rows(plot: Plot, levels: Levels, points: Array) -> None:
+    """Paler than the lines, which would otherwise be lost among rows of their own colour."""
+    sample = levels.sample
+    own = levels.of(sample.x)
+    for level in np.argsort(-np.bincount(own), kind="stable").tolist():  # a rare level lies on top
+        for hollow in (True, False):
+            dot = levels.dot(level, sample.size, plot.theme.tint(levels.colour(level), 0.65), hollow)
+            plot.page.still(Dots(plot.space, dot, points[(own == level) & (sample.is_test == hollow)]))
+
+
+def levels_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sample) -> list[Seek]:
+    dataset, levels = sample.dataset, Levels(sample)
+    points = levels.place(sample.x, sample.y)
+    plot = _make_plot(page, cell, tracks, levels, points)
+    _add_rows(plot, levels, points)
+
+    xs = between(plot.bounds[:, 0], NODES)
+    inputs = design_inputs(tracks, levels.rows_along(xs))
+    low, high = plot.bounds[:, 1]
+    reach = 1000 * (high - low)
+    lines = [(track, level) for track in tracks for level in range(len(levels.names))]
+    colours = [track.colour if sample.muted else levels.colour(level) for track, level in lines]
+    strokes = [page.move(Stroke(plot.space, colour, 3.5)) for colour in colours]
+    # Markers along each line name its level without colour. They are staggered, as lines may coincide.
+    markers = [
+        page.move(Dots(plot.space, levels.dot(level, 14, colour)))
+        for (_, level), colour in zip(lines, colours, strict=True)
+    ]
+
+    def heights(track: Track, moment: Moment) -> Array:
+        outputs = track.predict(moment, inputs)
+        if dataset.classes:
+            outputs = sigmoid(outputs) if len(outputs) == 1 else softmax(outputs, 0)
+        return np.reshape(outputs[-1].clip(low - reach, high + reach), (-1, NODES))
+
+    def seek(moment: Moment) -> None:
+        for index, own in enumerate(np.vstack([heights(track, moment) for track in tracks])):
+            line = np.c_[xs, own]
+            strokes[index].points = joined(line[None])
+            markers[index].points = plot.masked(line[5 + 6 * index :: NODES // 3])
+
+    rings = add_rings(
+        plot, tracks, sample, lambda rows, moment: levels.place(dataset.x[rows], dataset.y[rows])
+    )
+    return [seek, *rings]
