@@ -5,6 +5,8 @@ from enum import Enum
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from gdanim.languages import message
+
 Vector = Any  # a NumPy array; not named as one, so that optimisers load without NumPy
 Matrix = Any
 
@@ -53,7 +55,7 @@ class Explanation:
     workings: tuple[Working, ...] = ()  # from the gradient to the direction
     legs: tuple[Leg, ...] = ()  # head to tail from `before` to `after`; none where the step has no parts
     look_ahead: Vector | None = None  # where the gradient is taken, for a method that looks ahead
-    looking: str = "θ + momentum"  # the look-ahead's formula
+    looking: str = message("θ + momentum")  # the look-ahead's formula
     model: Matrix | None = None  # B of the quadratic model g·p + p·B·p/2, for a move p from `before`
     true_curvature: Matrix | None = None  # where B is only an estimate of it
     radius: float | None = None  # within which the model is trusted

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from gdanim.arrays import Array, surround
+from gdanim.languages import message
 from gdanim.recording.descent import RecordedRun
 from gdanim.recording.plane import Plane
 
@@ -76,4 +77,4 @@ def with_minima(plane: Plane, minima: Array) -> Plane:
     in_view = inside(minima, plane.bounds)
     if in_view.any() or not len(minima):
         return replace(plane, minima=minima[in_view])
-    return replace(plane, far_minimum=minima[0], notes=("the minimum is out of view", *plane.notes))
+    return replace(plane, far_minimum=minima[0], notes=(message("the minimum is out of view"), *plane.notes))

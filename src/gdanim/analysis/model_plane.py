@@ -15,6 +15,7 @@ from gdanim.analysis.framing import (
     working_points,
 )
 from gdanim.arrays import Array, surround, thinned
+from gdanim.languages import message
 from gdanim.problems.model_loss import ModelLoss
 from gdanim.recording.descent import RecordedRun
 from gdanim.recording.plane import Plane
@@ -46,23 +47,31 @@ class _Axes:
 def _weight_and_bias(problem: ModelLoss) -> _Axes:
     (feature,) = problem.dataset.features
     if problem.model.scale:
-        feature = f"standardised {feature}"
-    linear = problem.network.head == "linear"
-    labels = (f"slope on {feature}", "intercept") if linear else (f"weight of {feature}", "bias")
+        feature = message("standardised {feature}", feature=feature)
+    if problem.network.head == "linear":
+        labels = message("slope on {feature}", feature=feature), message("intercept")
+    else:
+        labels = message("weight of {feature}", feature=feature), message("bias")
     return _Axes(np.zeros(2), np.eye(2), np.eye(2), labels, _target_notes(problem))
 
 
 def _target_notes(problem: ModelLoss) -> tuple[str, ...]:
-    changes = ["centred"] if problem.y_mean else []
-    if problem.y_unit != 1:
-        changes.append(f"in units of {problem.y_unit:,.12g}")
-    return (f"{problem.dataset.target} {', '.join(changes)}",) if changes else ()
+    target, unit = problem.dataset.target, problem.y_unit
+    if unit == 1:
+        return (message("{target} centred", target=target),) if problem.y_mean else ()
+    if problem.y_mean:
+        return (message("{target} centred, in units of {unit:,.12g}", target=target, unit=unit),)
+    return (message("{target} in units of {unit:,.12g}", target=target, unit=unit),)
 
 
 def _two_weights(problem: ModelLoss, points: Array, end: Array, lowest: Array) -> _Axes:
     """The intercept has no axis. At each point it takes the value that fits best."""
-    labels = tuple(f"weight of {feature}" for feature in problem.dataset.features)
-    notes = ("standardised, intercept not shown" if problem.model.scale else "intercept not shown",)
+    labels = tuple(message("weight of {feature}", feature=feature) for feature in problem.dataset.features)
+    notes = (
+        message("standardised, intercept not shown")
+        if problem.model.scale
+        else message("intercept not shown"),
+    )
     back = np.c_[np.eye(2), -problem.x.mean(1)]
     axes = _Axes(
         np.array([0, 0, problem.y.mean()]), np.eye(3, 2), back, labels, notes + _target_notes(problem)
@@ -92,7 +101,7 @@ def _slice(problem: ModelLoss, points: Array, end: Array, lowest: Array) -> _Axe
     back *= np.where(back @ (end - points[0]) < 0, -1, 1)[:, None]  # left to right
     motion = points.var(0).sum()
     held = (points @ back.T).var(0).sum() / motion if motion else 1
-    notes = (f"{problem.size:,} parameters in 2-D: {held:.0%} of the motion",)
+    notes = (message("{count:,} parameters in 2-D: {held:.0%} of the motion", count=problem.size, held=held),)
     axes = _Axes(anchor if near else end, back.T, back, (), notes)
     first, last = problem.quick_losses(np.array([points[0], end]))
     if axes.misfit(problem, end[None]) > 0.01 * min(abs(first - last), last):
@@ -183,7 +192,8 @@ def model_plane(
     centre = minimum[0] if inside(minimum, bounds).any() else axes.project(end)
     notes, sampled = axes.notes, len(problem.probe)
     if sampled < problem.rows:
-        notes += (f"on about {round(sampled, -3 if sampled > 1500 else -2):,} sampled rows",)
+        about = round(sampled, -3 if sampled > 1500 else -2)
+        notes += (message("on about {count:,} sampled rows", count=about),)
     ground = _ground(problem, axes, centre, span.max())
     plane = Plane(bounds, axes.project, ground, _resolution(problem), axes.labels, notes, fixed=fixed)
     if not len(flat):

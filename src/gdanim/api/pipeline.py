@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from gdanim.data.load import data_path, load_job
 from gdanim.errors import UsageError
+from gdanim.languages import speaking
 from gdanim.moment import Moment
 from gdanim.output.numbers import write_csv
 from gdanim.output.staging import staged
@@ -99,7 +100,7 @@ def build_scene(job: Job, recording: object) -> "Scene":
     # Imported here, so that numbers alone never load matplotlib.
     from gdanim.draw.kit.fonts import own_style
 
-    with own_style():
+    with own_style(), speaking(job.spec.language):
         scene: Scene = import_module(f"gdanim.draw.scenes.{job.command.scene}").build(recording, job.spec)
     return scene
 

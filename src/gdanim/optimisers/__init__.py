@@ -3,6 +3,7 @@
 Rules are plain arithmetic on whatever vector they are handed, so they load without NumPy and help is quick.
 """
 
+from gdanim.languages import message
 from gdanim.optimisers import directions
 from gdanim.optimisers import gradient_rules as rules
 from gdanim.optimisers.method import Family, Optimiser, RateGuide
@@ -15,16 +16,17 @@ _WITH_A_SEARCH = ("wolfe", "exact", "armijo")
 
 # fmt: off
 OPTIMISERS = {optimiser.name: optimiser for optimiser in (
-    Optimiser("gd", "Batch gradient descent", Family.PLAIN, directions.STEEPEST,
-              ("#10845e", "#60dfac"), "s", rows="all", searches=("none", "exact", "armijo", "wolfe")),
-    Optimiser("sgd", "Stochastic gradient descent", Family.PLAIN, rules.PLAIN,
-              ("#7b3ff2", "#b49bff"), "o", rows="one"),
-    Optimiser("msgd", "Minibatch gradient descent", Family.PLAIN, rules.PLAIN,
-              ("#ad6900", "#ffc139"), "D"),
-    Optimiser("momentum", "Momentum", Family.MOMENTUM, rules.MOMENTUM,
+    Optimiser("gd", message("Batch gradient descent"), Family.PLAIN, directions.STEEPEST,
+              ("#10845e", "#60dfac"), "s", rows="all", searches=("none", "exact", "armijo", "wolfe"),
+              short_title="GD"),
+    Optimiser("sgd", message("Stochastic gradient descent"), Family.PLAIN, rules.PLAIN,
+              ("#7b3ff2", "#b49bff"), "o", rows="one", short_title="SGD"),
+    Optimiser("msgd", message("Minibatch gradient descent"), Family.PLAIN, rules.PLAIN,
+              ("#ad6900", "#ffc139"), "D", short_title=message("Minibatch")),
+    Optimiser("momentum", message("Momentum"), Family.MOMENTUM, rules.MOMENTUM,
               ("#0a78d0", "#6ed8ff"), "^", (0.2, "rate"), options=("momentum",)),
-    Optimiser("nesterov", "Nesterov momentum", Family.MOMENTUM, rules.NESTEROV,
-              ("#14308f", "#7284fb"), "v", (0.2, "rate"), options=("momentum",)),
+    Optimiser("nesterov", message("Nesterov momentum"), Family.MOMENTUM, rules.NESTEROV,
+              ("#14308f", "#7284fb"), "v", (0.2, "rate"), options=("momentum",), short_title="Nesterov"),
     Optimiser("adagrad", "AdaGrad", Family.ADAPTIVE, rules.ADAGRAD,
               ("#5b2c1a", "#ba8a62"), "P", (6, "stride")),
     Optimiser("adadelta", "AdaDelta", Family.ADAPTIVE, rules.ADADELTA,
@@ -35,15 +37,15 @@ OPTIMISERS = {optimiser.name: optimiser for optimiser in (
               ("#a90000", "#ff6237"), "h", (1, "stride"), options=("beta1", "beta2")),
     Optimiser("adamw", "AdamW", Family.ADAPTIVE, rules.ADAMW,
               ("#85205c", "#d56d8d"), "*", (1, "stride"), options=("beta1", "beta2", "weight_decay")),
-    Optimiser("coordinate", "Coordinate descent", Family.SEARCH, directions.COORDINATE,
+    Optimiser("coordinate", message("Coordinate descent"), Family.SEARCH, directions.COORDINATE,
               ("#ad6900", "#ffc139"), "D", rows="all", searches=("exact", "none", "armijo", "wolfe"),
-              for_networks=False),
-    Optimiser("cg", "Conjugate gradients", Family.SEARCH, directions.CONJUGATE,
-              ("#7b3ff2", "#b49bff"), "o", None, rows="all", searches=_WITH_A_SEARCH),
-    Optimiser("newton", "Newton's method", Family.CURVATURE, directions.NEWTON,
+              for_networks=False, short_title=message("Coordinate")),
+    Optimiser("cg", message("Conjugate gradients"), Family.SEARCH, directions.CONJUGATE,
+              ("#7b3ff2", "#b49bff"), "o", None, rows="all", searches=_WITH_A_SEARCH, short_title="CG"),
+    Optimiser("newton", message("Newton's method"), Family.CURVATURE, directions.NEWTON,
               ("#a90000", "#ff6237"), "h", (1, "one"), rows="all", searches=("none", *_WITH_A_SEARCH),
-              needs_hessian=True, for_networks=False),
-    Optimiser("trust", "Trust region", Family.CURVATURE, TrustRegion(),
+              needs_hessian=True, for_networks=False, short_title=message("Newton")),
+    Optimiser("trust", message("Trust region"), Family.CURVATURE, TrustRegion(),
               ("#ce3f91", "#f08ad0"), "p", (4, "stride"), rows="all", needs_hessian=True, for_networks=False),
     Optimiser("bfgs", "BFGS", Family.CURVATURE, directions.BFGS,
               ("#0a78d0", "#6ed8ff"), "^", None, rows="all", searches=_WITH_A_SEARCH),

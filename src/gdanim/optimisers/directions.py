@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from gdanim.explanation import Explanation, Matrix, Vector, Working
+from gdanim.languages import message
 from gdanim.optimisers.gradient_rules import PLAIN
 from gdanim.optimisers.line_search import Line, search
 from gdanim.optimisers.method import FLAT, MOST_DRAWN, Loss, State, Stepped, Stop, Turn, norm
@@ -140,9 +141,9 @@ class Searching:
         small = len(theta) <= MOST_DRAWN
         formula = self.formula
         if self.choose is newton and kind != "none":
-            formula = "|Hessian|⁻¹·g"
+            formula = message("d ← |Hessian|⁻¹·g")
         if d is g:
-            formula = "g"
+            formula = "d ← g"
         explanation = Explanation(
             theta,
             after,
@@ -150,7 +151,7 @@ class Searching:
             size,
             d,
             symbol="d" if self.formula else "g",
-            workings=(Working(f"d ← {formula}", d),) if self.formula else (),
+            workings=(Working(formula, d),) if self.formula else (),
             model=model() if model and small else None,
             true_curvature=loss.uncounted.curvature(theta).matrix if self.estimates and small else None,
             search=line.explained(trial) if line and trial else None,
@@ -168,8 +169,8 @@ class SteepestDescent(Searching):
 
 
 STEEPEST = SteepestDescent(steepest, "")
-COORDINATE = Searching(coordinate, "one entry of g")
-CONJUGATE = Searching(conjugate, "g + β·(last d)", flatter=0.1)
-NEWTON = Searching(newton, "Hessian⁻¹·g")
-BFGS = Searching(bfgs, "(estimate of Hessian⁻¹)·g", estimates=True)
-LBFGS = Searching(lbfgs, "(estimate of Hessian⁻¹)·g", estimates=True)
+COORDINATE = Searching(coordinate, message("d ← one entry of g"))
+CONJUGATE = Searching(conjugate, message("d ← g + β·(last d)"), flatter=0.1)
+NEWTON = Searching(newton, message("d ← Hessian⁻¹·g"))
+BFGS = Searching(bfgs, message("d ← (estimate of Hessian⁻¹)·g"), estimates=True)
+LBFGS = Searching(lbfgs, message("d ← (estimate of Hessian⁻¹)·g"), estimates=True)

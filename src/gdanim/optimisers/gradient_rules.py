@@ -92,7 +92,7 @@ def adadelta(theta: Vector, g: Vector, state: State, hyper: Hyper, t: int) -> tu
     return d, {"s": s, "u": u}
 
 
-ADADELTA = rule(adadelta, "s", "u", s="0.9·s + 0.1·g²", u="0.9·u + 0.1·d²", d="g·√(old u+ε)/√(s+ε)")
+ADADELTA = rule(adadelta, "s", "u", s="0.9·s + 0.1·g²", u="0.9·u + 0.1·d²", d="g·√(uₜ₋₁+ε)/√(s+ε)")
 
 
 def rmsprop(theta: Vector, g: Vector, state: State, hyper: Hyper, t: int) -> tuple[Vector, State]:

@@ -6,6 +6,7 @@ from enum import Enum
 from typing import Any, Literal, NamedTuple, Protocol
 
 from gdanim.explanation import Explanation, Matrix, Vector
+from gdanim.languages import message
 
 State = Mapping[str, Any]
 Hyper = Mapping[str, Any]
@@ -60,8 +61,8 @@ class Stepped(NamedTuple):
 
 
 class Stop(Enum):
-    CONVERGED = "converged"
-    STALLED = "stalled"  # there is a slope, but no step along it lowers the loss
+    CONVERGED = message("converged")
+    STALLED = message("stalled")  # there is a slope, but no step along it lowers the loss
 
 
 class Method(Protocol):
@@ -106,6 +107,7 @@ class Optimiser:
     searches: tuple[str, ...] = ()  # the line searches that it can use; the first is its default
     needs_hessian: bool = False
     for_networks: bool = True  # otherwise it gets a convex model, unless a network is asked for
+    short_title: str = ""  # for a label on a path, where the title is too long
 
     @property
     def follows_gradient(self) -> bool:

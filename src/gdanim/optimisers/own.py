@@ -9,6 +9,7 @@ from typing import Any
 
 from gdanim.errors import UsageError
 from gdanim.explanation import Cause, Explanation, Leg, Vector, Working
+from gdanim.languages import message
 from gdanim.optimisers.method import Family, Loss, Optimiser, State, Stepped, Turn
 from gdanim.phrases import quoted
 
@@ -47,7 +48,9 @@ class OwnRule:
         d = (theta - after) / turn.rate
         # Whatever plain descent would not have done is the rule's own doing.
         legs = Leg(Cause.GRADIENT, -turn.rate * g), Leg(Cause.RULE, after - theta + turn.rate * g)
-        explanation = Explanation(theta, after, g, turn.rate, d, "d", (Working("d ← the rule's", d),), legs)
+        explanation = Explanation(
+            theta, after, g, turn.rate, d, "d", (Working(message("d ← the rule's"), d),), legs
+        )
         return Stepped(after, state, turn.rate, explanation)
 
 
@@ -93,4 +96,5 @@ def own_optimiser(rule: Callable[..., Any]) -> tuple[Optimiser, dict[str, Any]]:
             raise UsageError(f"The rule {quoted(name)} must take (theta, gradient, state).") from None
         except ValueError:
             pass  # it has no signature to check
-    return Optimiser(name, name, Family.OWN, method, ("#23252D", "#EEF2FE"), "o", (1, "either")), settings
+    title = message("own rule") if name == "own rule" else name
+    return Optimiser(name, title, Family.OWN, method, ("#23252D", "#EEF2FE"), "o", (1, "either")), settings

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from gdanim.explanation import Cause, Explanation, Leg, Vector, Working
+from gdanim.languages import message
 from gdanim.optimisers.method import Loss, State, Stepped, Stop, Turn, norm
 
 STILL = 1e-10  # a move this much shorter than the first is no move
@@ -43,7 +44,7 @@ class Proximal:
         workings = []
         if self.accelerated:
             legs.insert(0, Leg(Cause.MOMENTUM, ahead - theta))
-            workings.append(Working("d ← g − momentum/η", (theta - downhill) / turn.rate))
+            workings.append(Working(message("d ← g − momentum/η"), (theta - downhill) / turn.rate))
         if loss.l1.any():
             legs.append(Leg(Cause.THRESHOLD, after - downhill))
         explanation = Explanation(

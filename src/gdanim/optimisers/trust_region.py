@@ -1,6 +1,7 @@
 """The trust-region method: Nocedal and Wright, Numerical Optimization, 2006, algorithm 4.1."""
 
 from gdanim.explanation import Explanation, Vector, Working
+from gdanim.languages import message
 from gdanim.optimisers.method import FLAT, MOST_DRAWN, Curvature, Loss, State, Stepped, Stop, Turn, norm
 
 ACCEPTED, POOR, GOOD = 0.1, 0.25, 0.75  # shares of the fall that the model promised
@@ -30,12 +31,14 @@ def best_move(g: Vector, curvature: Curvature, radius: float) -> Vector:
 
 
 def _resizing(radius: float, new_radius: float, delivered: float) -> str:
+    numbers = {"old": radius, "new": new_radius, "poor": POOR, "good": GOOD}
     if new_radius < radius:
-        return f"|p|/4 = {new_radius:.3g}, down from {radius:.3g}, as ρ < {POOR}"
+        return message("|p|/4 = {new:.3g}, down from {old:.3g}, as ρ < {poor}", **numbers)
     if new_radius > radius:
-        return f"2 × {radius:.3g} = {new_radius:.3g}, as ρ > {GOOD} and p reached the edge"
-    reason = "p stopped short of the edge" if delivered > GOOD else f"ρ is between {POOR} and {GOOD}"
-    return f"{radius:.3g} again, as {reason}"
+        return message("2 × {old:.3g} = {new:.3g}, as ρ > {good} and p reached the edge", **numbers)
+    if delivered > GOOD:
+        return message("{old:.3g} again, as p stopped short of the edge", **numbers)
+    return message("{old:.3g} again, as ρ is between {poor} and {good}", **numbers)
 
 
 class TrustRegion:
@@ -78,8 +81,8 @@ class TrustRegion:
             -p,
             symbol="d",
             workings=(
-                Working("p ← best move in the radius", p),
-                Working("ρ ← real fall / promised fall", delivered),
+                Working(message("p ← best move in the radius"), p),
+                Working(message("ρ ← real fall / promised fall"), delivered),
             ),
             model=curvature.matrix if len(theta) <= MOST_DRAWN else None,
             radius=radius,

@@ -4,9 +4,14 @@ from dataclasses import dataclass
 
 from gdanim.dataset import Dataset
 from gdanim.errors import UsageError
+from gdanim.languages import message
 from gdanim.spec.settings import Spec
 
-TITLES = {"linear": "Linear regression", "logistic": "Logistic regression", "softmax": "Softmax regression"}
+TITLES = {
+    "linear": message("Linear regression"),
+    "logistic": message("Logistic regression"),
+    "softmax": message("Softmax regression"),
+}
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ import numpy as np
 from gdanim.arrays import Array
 from gdanim.dataset import Dataset
 from gdanim.errors import UsageError
+from gdanim.languages import message
 from gdanim.optimisers import Optimiser
 from gdanim.optimisers.method import Curvature
 from gdanim.phrases import percent, quoted
@@ -290,7 +291,7 @@ class ModelLoss:
 
     @property
     def remedy(self) -> str:
-        return "a lower --lr" if self.model.scale else "--scale or a lower --lr"
+        return message("a lower --lr") if self.model.scale else message("--scale or a lower --lr")
 
     def describe(self, theta: Array) -> str:
         parts = []

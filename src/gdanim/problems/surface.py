@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from gdanim.arrays import Array
+from gdanim.languages import message
 from gdanim.optimisers import Optimiser, RateGuide
 from gdanim.optimisers.method import Curvature
 from gdanim.phrases import point
@@ -37,7 +38,7 @@ class Surface:
     cost, curvature_cost = 1000.0, 300_000.0
     unit = 1.0
     goal = None
-    remedy = "a lower --lr"
+    remedy = message("a lower --lr")
 
     @cached_property
     def _parsed(self) -> Formula:

@@ -93,6 +93,7 @@ class RecordedRun:
     explanations: Mapping[int, Explanation] = field(default_factory=dict)  # by step
     placed: int | None = None  # how many entries of a theta say where the run is, if not all
     noisy: bool = False  # a step sees only some of the rows
+    short_title: str = ""  # where the title is too long for a label
 
     @property
     def diverged(self) -> bool:

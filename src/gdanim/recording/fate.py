@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from enum import Enum
 
+from gdanim.languages import message
+
 
 class Outcome(Enum):
-    DIVERGED = "diverged"
-    RAN_OFF = "ran off downhill"
-    LEFT_DOMAIN = "left the domain"
+    DIVERGED = message("diverged")
+    RAN_OFF = message("ran off downhill")
+    LEFT_DOMAIN = message("left the domain")
 
 
 @dataclass(frozen=True)
@@ -15,5 +17,6 @@ class Fate:
     outcome: Outcome
     step: int
 
-    def __str__(self) -> str:
-        return f"{self.outcome.value} at step {self.step:,}"
+    @property
+    def words(self) -> str:
+        return message("{ending} at step {step:,}", ending=self.outcome.value, step=self.step)

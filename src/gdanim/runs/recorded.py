@@ -8,6 +8,7 @@ import numpy as np
 from gdanim.arrays import Array, front_loaded
 from gdanim.capture.recorder import Captured
 from gdanim.errors import UsageError
+from gdanim.languages import message
 from gdanim.phrases import counted, percent, quoted
 from gdanim.progress import Progress, no_progress
 from gdanim.recording.descent import RecordedRun, Recording, Subject
@@ -112,7 +113,7 @@ class RecordedResult:
         runs, task = self.runs, self.runs[0].task
         rows = RecordedRows(runs) if task and task.comparable else None
         caption = runs[0].learner.caption
-        caption = "A network" if caption == "Sequential" else caption
+        caption = message("A network") if caption == "Sequential" else caption
         subject = Subject(caption, {"model": caption}, predictor=rows.predictor if rows else None)
         ground, looks = Slice(runs, self._progress), looks_by_name([run.label for run in runs])
         recorded = []
@@ -139,7 +140,7 @@ class RecordedResult:
                     calm=run.calm,
                     in_bulk=np.arange(run.calm),
                     fate=run.fate,
-                    verdict=str(run.fate or ""),
+                    verdict=run.fate.words if run.fate else "",
                     curves=curves,
                     named=True,
                     placed=2,

@@ -7,6 +7,7 @@ import numpy as np
 
 from gdanim.analysis.costly_ground import choose_nodes, smooth_through
 from gdanim.arrays import Array, evenly_spaced, surround
+from gdanim.languages import message
 from gdanim.progress import Progress
 from gdanim.recording.plane import Plane
 from gdanim.runs.scored import Scored
@@ -123,12 +124,15 @@ class Slice:
                 return np.array([self.loss_at(point) for point in points])
             return ground(*points.min(0).tolist(), *points.max(0).tolist())(points)
 
-        step = f"{name}'s last step" if name else "the last step"
         if self.home.fate:
-            step = f"step {self.last_step:,}"
+            sentence = message("a slice of {count:,} weights through step {step:,}")
+        elif name:
+            sentence = message("a slice of {count:,} weights through {name}'s last step")
+        else:
+            sentence = message("a slice of {count:,} weights through the last step")
         notes = (
-            f"a slice of {self.size:,} weights through {step}",
-            f"{self.held:.0%} of the movement lies in it",
+            message(sentence, count=self.size, step=self.last_step, name=name),
+            message("{held:.0%} of the movement lies in it", held=self.held),
         )
         bounds = surround(np.vstack(paths), 0.22, least=0.35)
         return Plane(bounds, lambda thetas: thetas[:, :2], loss_at, 110, notes=notes)

@@ -9,7 +9,7 @@ import numpy as np
 from gdanim.arrays import Array
 from gdanim.capture.learner import Examples
 from gdanim.dataset import Dataset
-from gdanim.phrases import counted
+from gdanim.languages import message
 from gdanim.recording.descent import Predictor
 from gdanim.runs.scored import Scored
 from gdanim.spec import limits
@@ -43,7 +43,7 @@ class RecordedRows:
         )
         features = task.features if self._plain else ()
         self.dataset = Dataset(
-            counted(task.training.total, "row"),
+            message("{count:,} row{s}", count=task.training.total),
             features,
             task.target,
             classes,

@@ -9,6 +9,7 @@ import numpy as np
 from gdanim.analysis.subjects import plane_of, rare_class_found, subject_of
 from gdanim.arrays import Array, front_loaded
 from gdanim.dataset import Dataset
+from gdanim.languages import message
 from gdanim.optimisers import OPTIMISERS
 from gdanim.recording.descent import Look, RecordedRun, Recording, Subject
 from gdanim.recording.plane import Plane
@@ -90,6 +91,14 @@ def _settings(run: Run) -> dict[str, Any]:
     return settings
 
 
+def _title(run: Run) -> str:
+    if run.training is None:
+        return run.label
+    if run.training.optimiser.name == "gd" and not run.problem.rows:  # a surface has no rows to batch
+        return message("Gradient descent")
+    return run.training.optimiser.title
+
+
 def recorded_run(
     run: Run, shown: Array, clock: str, subject: Subject, look: Look, rows: int | None, measures: Measures
 ) -> RecordedRun:
@@ -108,7 +117,8 @@ def recorded_run(
     return RecordedRun(
         label=run.label,
         name=_name(run),
-        title=training.optimiser.title if training else run.label,
+        title=_title(run),
+        short_title=training.optimiser.short_title if training else "",
         look=look.in_colour(run.colour),
         subject=subject,
         settings=_settings(run),

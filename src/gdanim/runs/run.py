@@ -9,6 +9,7 @@ import numpy as np
 
 from gdanim.arrays import Array, evenly_spaced, front_loaded
 from gdanim.explanation import Explanation
+from gdanim.languages import message
 from gdanim.optimisers.method import Family, Stop
 from gdanim.problems.problem import Problem
 from gdanim.recording.fate import Fate, Outcome
@@ -151,31 +152,35 @@ class Run:
         """What is wrong with the ending, with a hint at what to do about it."""
         if self.fate is None:
             if self.best_loss:
-                return f"not converged: the loss can fall to {self.best_loss:.4g}"
-            return "" if self.best_loss is None else "not converged"
+                return message("not converged: the loss can fall to {loss:.4g}", loss=self.best_loss)
+            return "" if self.best_loss is None else message("not converged")
+        fate = self.fate.words
         if self.training is None:
-            return str(self.fate)
+            return fate
         if self.fate.outcome is Outcome.RAN_OFF:
-            return f"{self.fate}: the surface keeps falling"
+            return message("{fate}: the surface keeps falling", fate=fate)
         if self.training.optimiser.needs_hessian and not self.training.searches:
-            return f"{self.fate}: try --line-search armijo"
-        return f"{self.fate}: try {self.problem.remedy}"
+            return message("{fate}: try --line-search armijo", fate=fate)
+        return message("{fate}: try {remedy}", fate=fate, remedy=self.problem.remedy)
 
     @cached_property
     def stop_reason(self) -> str:
         """Why a run that went well stopped before its time."""
         if self.stop is None or self.fate:
             return ""
-        text = f"{self.stop.value} at step {self.steps[-1]:,}"
+        step = int(self.steps[-1])
+        text = message("{ending} at step {step:,}", ending=self.stop.value, step=step)
         if self.stop is Stop.STALLED:
-            return f"{text}: no step from here is lower"
+            return message("stalled at step {step:,}: no step from here is lower", step=step)
         if self.problem.rows:
             return text
         first, curvatures = (self.problem.curvature(theta).values for theta in self.thetas[[0, -1]])
         if curvatures[0] < 0:
             if np.abs(curvatures).max() < LEVEL_GROUND * np.abs(first).max():
-                return f"stopped at step {self.steps[-1]:,}, on level ground"
-            return f"{text}, to {'a maximum' if curvatures[-1] < 0 else 'a saddle point'}"
+                return message("stopped at step {step:,}, on level ground", step=step)
+            if curvatures[-1] < 0:
+                return message("converged at step {step:,}, to a maximum", step=step)
+            return message("converged at step {step:,}, to a saddle point", step=step)
         return text
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from gdanim.arrays import Array
 from gdanim.explanation import Cause, Explanation, Leg, Working
+from gdanim.languages import message
 from gdanim.optimisers.gradient_rules import NESTEROV
 from gdanim.runs.descent import Descent, Training
 from gdanim.runs.run import Run
@@ -46,7 +47,7 @@ def _retold(step: Explanation, before: Array, training: Training) -> Explanation
     if training.constraint or training.warmup or training.schedule != "constant":
         # Momentum's move was made at another rate, or was projected, so the step is not −η·v.
         d = step.gradient - (ahead - before) / step.rate if step.rate else step.gradient
-        return replace(step, direction=d, symbol="d", workings=(Working("d ← g − momentum/η", d),))
+        return replace(step, direction=d, symbol="d", workings=(Working(message("d ← g − momentum/η"), d),))
     velocity = step.workings[0]
     formula = f"θ − η·{training.hyper['momentum']:g}·v"
     return replace(step, direction=velocity.value, symbol="v", workings=(velocity,), looking=formula)

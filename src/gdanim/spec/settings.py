@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gdanim.errors import UsageError
+from gdanim.languages import languages
 from gdanim.phrases import quoted
 from gdanim.spec import limits, scopes, values
 from gdanim.spec.commands import COMMANDS, having
@@ -190,7 +191,7 @@ class Spec:
     rename: tuple[tuple[str, str], ...] = _declare(
         "Picture", values.RENAMES, "Call a column, class, variable or panel by another name, in the picture "
         "only. Repeatable.", ())
-    language: str = _declare("Picture", choice("en", "ja"), "The language of pictures and pages.", "en")
+    language: str = _declare("Picture", choice(*languages()), "The language of pictures and pages.", "en")
     font: str | None = _declare("Picture", values.TEXT, "An installed font's name, or a font file.")
 
     out: tuple[Path, ...] = _declare(

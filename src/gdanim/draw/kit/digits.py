@@ -8,8 +8,10 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from gdanim.arrays import Array
+from gdanim.draw.kit.live_text import cells
 
 Ticks = list[tuple[float, str]]
+DUST = 1e-20  # what is left of a loss that is zero but for rounding
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -24,8 +26,15 @@ def _any_size(value: float) -> str:
     return f"{value:.2e}".replace("e+", "e").replace("e0", "e").replace("e-0", "e-")
 
 
+def without_dust(losses: Array) -> Array:
+    """Losses that are all tiny are in tiny units, and are kept."""
+    largest = np.abs(losses[np.isfinite(losses)]).max(initial=0)
+    return np.where(np.abs(losses) < DUST * min(1, largest), 0, losses)
+
+
 def readings(values: Array, calm: int | None = None, digits: int = 3, fine: bool = False) -> list[str]:
     """Equally wide texts. The first `calm` values set the decimals; `fine` keeps small ones readable."""
+    values = without_dust(values) if fine else values
     sizes = np.abs(values[:calm])
     sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
     largest, smallest = (sizes.max(), sizes.min()) if len(sizes) else (1.0, 1.0)
@@ -51,8 +60,8 @@ def vector_readings(
 
 
 def padded(texts: list[str]) -> list[str]:
-    width = max(map(len, texts))
-    return [text.rjust(width) for text in texts]
+    width = max(map(cells, texts))
+    return [" " * (width - cells(text)) + text for text in texts]
 
 
 def short(value: float) -> str:

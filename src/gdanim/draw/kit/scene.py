@@ -16,6 +16,7 @@ from gdanim.arrays import Array
 from gdanim.draw.kit.canvas import BlitCanvas
 from gdanim.draw.kit.fonts import own_style
 from gdanim.draw.kit.page import Page, Seek
+from gdanim.languages import current_language, speaking
 from gdanim.moment import Moment
 from gdanim.process_lock import PROCESS_LOCK
 
@@ -63,6 +64,7 @@ class Scene:
         self.figure, self.background, self.missing_glyphs = page.figure, page.theme.paper, page.missing_glyphs
         self.size, self.fps, self.title, self.moments = page.size, fps, title, moments
         self._seeks, self._describe, self.dial = seeks, describe, dial
+        self.language = current_language()  # some words are chosen only when their frame is drawn
         self._canvas = BlitCanvas(page.figure, page.moving)
         self._moment: Moment | None = None
 
@@ -78,14 +80,16 @@ class Scene:
         return own_style()
 
     def describe(self, moment: Moment) -> str:
-        return self._describe(moment)
+        with speaking(self.language):
+            return self._describe(moment)
 
     @np.errstate(all="ignore")
     def seek(self, moment: Moment) -> None:
         if moment != self._moment:
             self._moment, self._canvas.current = moment, False
-            for seek in self._seeks:
-                seek(moment)
+            with speaking(self.language):
+                for seek in self._seeks:
+                    seek(moment)
 
     def pixels(self, moment: Moment) -> Array:
         """A copy of that frame, as RGBA."""

@@ -4,6 +4,7 @@ from gdanim.arrays import Array
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.panels.curves import Curve, draw_curves
 from gdanim.draw.panels.tracks import Track, View
+from gdanim.languages import say
 
 
 def _on_training_rows(track: Track) -> Array:
@@ -16,5 +17,5 @@ def _on_test_rows(track: Track) -> Array:
 
 def draw(page: Page, cell: Box, view: View) -> list[Seek]:
     tests = _on_test_rows if "test_accuracy" in view.tracks[0].curves else None
-    curve = Curve("Accuracy (%)", _on_training_rows, "linear", tests=tests, shows_divergence=False)
+    curve = Curve(say("Accuracy (%)"), _on_training_rows, "linear", tests=tests, shows_divergence=False)
     return draw_curves(page, cell, view, curve)

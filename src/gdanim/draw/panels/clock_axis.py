@@ -8,6 +8,8 @@ from gdanim.arrays import Array
 from gdanim.draw.kit.digits import Ticks, linear_ticks
 from gdanim.draw.kit.plot import Axis
 from gdanim.draw.panels.tracks import View
+from gdanim.languages import say
+from gdanim.recording.descent import Recording
 
 FEW_STEPS = 100  # these have room on an even axis, where a steady rate is a straight line
 HURRIED = 0.2  # if half the motion shows less of the run than this, an even axis would crush that half
@@ -20,6 +22,10 @@ def _label(count: float) -> str:
     return f"{count:g}"
 
 
+def clock_unit(recording: Recording) -> str:
+    return say("rows seen") if recording.clock == "samples" else say("step")
+
+
 @dataclass(frozen=True)
 class ClockAxis:
     """A time t lies at log(1 + t/knee): evenly below the knee, and by logarithm above it."""
@@ -30,7 +36,7 @@ class ClockAxis:
 
     @classmethod
     def of(cls, view: View) -> "ClockAxis":
-        unit = "rows seen" if view.recording.clock == "samples" else "step"
+        unit = clock_unit(view.recording)
         end = max(1, *(int(track.times[-1]) for track in view.all_tracks))
         moving = [moment.time for moment in view.moments if moment.time < end] or [0]
         halfway = moving[len(moving) // 2]
@@ -58,4 +64,6 @@ class ClockAxis:
 
     @property
     def axis(self) -> Axis:
-        return Axis(self.unit if self.knee is None else f"{self.unit} (log scale)", self._ticks)
+        return Axis(
+            self.unit if self.knee is None else say("{name} (log scale)", name=self.unit), self._ticks
+        )

@@ -8,6 +8,7 @@ from gdanim.draw.kit.marks import NOWHERE, Dot, Dots, Stroke, joined
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import Axis, Plot
 from gdanim.draw.kit.theme import Theme
+from gdanim.languages import say
 from gdanim.moment import Moment
 from gdanim.recording.penalised import LassoRecording, Penalised, RidgeRecording
 from gdanim.spec.settings import Spec
@@ -43,7 +44,7 @@ def draw(page: Page, cell: Box, path: Penalised, spec: Spec) -> list[Seek]:
     sizes = (2.4, 0.8) if len(fan) else (1.0,) * MOST_NAMED
     dots = [term_dot(theme, rank, sizes[rank]) for rank in range(len(named))]
     key = [(dot, names[index]) for dot, index in zip(dots, named, strict=True)]
-    title = "Weights (standardised)" if path.scaled else "Weights"
+    title = say("Weights (standardised)") if path.scaled else say("Weights")
     plot = Plot(page, cell, title, bounds, Axis("λ", scale.ticks), Axis(), key=key, grid=True)
     page.still(Stroke(plot.space, theme.tint(theme.muted, 0.5), 1, joined(np.delete(curves, named, 0))))
     strands = np.stack(np.broadcast_arrays(scale.place(path.values), fan), -1)

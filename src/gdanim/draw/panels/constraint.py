@@ -8,6 +8,7 @@ from gdanim.draw.kit.marks import Dot, Dots, Fills, Stroke, joined, line_swatch
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import Axis, Plot
 from gdanim.draw.panels.landscape.bowl import RADII, glide
+from gdanim.languages import say
 from gdanim.moment import Moment
 from gdanim.recording.penalised import Penalised
 from gdanim.spec.settings import Spec
@@ -52,13 +53,14 @@ def draw(page: Page, cell: Box, path: Penalised, spec: Spec) -> list[Seek]:
     colour, touching = theme.categories[2], theme.accent
     fill = theme.tint(colour, 0.3)
     star, cross = Dot("*", 17, touching, theme.paper), Dot("P", 12, theme.ink, theme.paper)
-    key = [(Dot("D" if path.norm == 1 else "o", 14, fill, colour), budget), (cross, "least squares")]
-    key += [(star, "solution"), (line_swatch(touching), "its contour")]
-    title = "Loss, and the budget t for the weights"
+    key = [(Dot("D" if path.norm == 1 else "o", 14, fill, colour), budget), (cross, say("least squares"))]
+    key += [(star, say("solution")), (line_swatch(touching), say("its contour"))]
+    title = say("Loss, and the budget t for the weights")
     x, y = (Axis(f"w{index}: {name}") for index, name in zip("₁₂", path.terms, strict=True))
     if path.scaled:
-        x, y = (Axis(f"{each.label} (standardised)") for each in (x, y))
-    plot = Plot(page, cell, title, bounds, x, y, key=key, equal=True)
+        x, y = (Axis(say("{name} (standardised)", name=each.label)) for each in (x, y))
+    notes = [say("a larger penalty λ means a smaller budget t")]
+    plot = Plot(page, cell, title, bounds, x, y, key=key, notes=notes, equal=True)
 
     corners = np.array([bounds[0], [bounds[1, 0], bounds[0, 1]], bounds[1], [bounds[0, 0], bounds[1, 1]]])
     rings = [ellipses.ring(radius * ellipses.level(corners).max()) for radius in RADII[::-1]]

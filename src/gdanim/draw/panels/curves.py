@@ -16,10 +16,11 @@ from gdanim.draw.panels.names import add_names
 from gdanim.draw.panels.paths import WIDTH, add_divergence, add_heads, add_trails, beaded, divergence_dot
 from gdanim.draw.panels.scale import DECADES, Scale
 from gdanim.draw.panels.tracks import Track, View
+from gdanim.languages import message, say
 from gdanim.moment import Moment
 
 GROWTH = 4  # times the starting value: room to see a diverging run go
-FLOORED = "smaller values are drawn at the bottom"
+FLOORED = message("smaller values are drawn at the bottom")
 
 Figure = Callable[[Track], Array]  # a value for each step
 
@@ -68,15 +69,20 @@ def best_dot(theme: Theme) -> Dot:
 def _key(theme: Theme, curve: Curve, tracks: Sequence[Track], test_colour: str | None, roomy: bool) -> Key:
     key = []
     if curve.tests:
-        key.append((line_swatch(tracks[0].colour if test_colour else theme.ink), "training"))
-        key.append((line_swatch(test_colour) if test_colour else Dot("o", 7, theme.ink), "test"))
+        key.append((line_swatch(tracks[0].colour if test_colour else theme.ink), say("training")))
+        key.append((line_swatch(test_colour) if test_colour else Dot("o", 7, theme.ink), say("test")))
     best = [track.steps[track.best_test] for track in tracks if track.best_test is not None]
     if best and curve.marks_best_test:
         key.append(
-            (best_dot(theme), f"lowest, at step {best[0]:,}" if len(tracks) == 1 and roomy else "lowest")
+            (
+                best_dot(theme),
+                say("lowest, at step {step:,}", step=best[0])
+                if len(tracks) == 1 and roomy
+                else say("lowest"),
+            )
         )
     if curve.shows_divergence and any(track.diverged for track in tracks):
-        key.append((divergence_dot(theme), "diverges"))
+        key.append((divergence_dot(theme), say("diverges")))
     return key
 
 
@@ -114,9 +120,9 @@ def draw_curves(page: Page, cell: Box, view: View, curve: Curve) -> list[Seek]:
 
     paths, tests = placed(curve.values), placed(curve.tests) if curve.tests else {}
     test_colour = theme.ink if len({track.colour for track in tracks}) == 1 else None
-    title = f"{curve.title}, {view.name}" if view.name else curve.title
+    title = say("{title}, {subject}", title=curve.title, subject=view.name) if view.name else curve.title
     if scale.logarithmic and cell.width > 330:
-        title += " (log scale)"
+        title = say("{name} (log scale)", name=title)
     floored = any((curve.values(track) < scale.floor).any() for track in sharing)
     plot = Plot(
         page,
@@ -126,7 +132,7 @@ def draw_curves(page: Page, cell: Box, view: View, curve: Curve) -> list[Seek]:
         clock.axis,
         scale.axis,
         key=_key(theme, curve, tracks, test_colour, roomy=cell.width > 450),
-        notes=[FLOORED] if floored else [],
+        notes=[say(FLOORED)] if floored else [],
         grid=True,
     )
     # Where colour must tell the runs apart, a test curve is dotted instead.

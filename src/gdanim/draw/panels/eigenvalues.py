@@ -10,6 +10,7 @@ from gdanim.draw.kit.digits import LogScale, linear_ticks
 from gdanim.draw.kit.marks import Dot, Fills
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import Axis, Plot
+from gdanim.languages import say
 from gdanim.moment import Moment
 from gdanim.recording.penalised import RidgeRecording
 from gdanim.spec.settings import Spec
@@ -28,9 +29,9 @@ def draw(page: Page, cell: Box, ridge: RidgeRecording, spec: Spec) -> list[Seek]
     scale = LogScale.over(np.array([0, 10 ** np.floor(np.log10(least)), gammas[0] + ridge.values[-1]]))
     bounds = np.array([[0.4, scale.zero], [len(gammas) + 0.6, scale.high + 0.04 * (scale.high - scale.zero)]])
     own = theme.tint(theme.muted, 0.7)
-    key = [(Dot("s", 12, own), "γ"), (Dot("s", 12, theme.accent), "added by λ")]
-    x, y = Axis("largest to smallest", partial(linear_ticks, whole=True)), Axis(ticks=scale.ticks)
-    plot = Plot(page, cell, "Eigenvalues γ + λ (log)", bounds, x, y, key=key, grid=True)
+    key = [(Dot("s", 12, own), "γ"), (Dot("s", 12, theme.accent), say("added by λ"))]
+    x, y = Axis(say("largest to smallest"), partial(linear_ticks, whole=True)), Axis(ticks=scale.ticks)
+    plot = Plot(page, cell, say("Eigenvalues γ + λ (log)"), bounds, x, y, key=key, grid=True)
     heights = np.maximum(scale.place(gammas), scale.zero + 0.015 * (scale.high - scale.zero))  # 0 still shows
     page.still(Fills(plot.space, [(_bars(np.full(len(gammas), scale.zero), heights), own)]))
     added = page.move(Fills(plot.space))

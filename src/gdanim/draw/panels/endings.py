@@ -6,6 +6,7 @@ import numpy as np
 
 from gdanim.arrays import Array, between
 from gdanim.draw.kit.digits import signed
+from gdanim.languages import say, translated
 from gdanim.phrases import point
 from gdanim.recording.descent import RecordedRun
 from gdanim.recording.plane import Plane
@@ -37,7 +38,7 @@ def _dip_of(path: Array, dips: Sequence[Array], plane: Plane) -> int | None:
 def endings(starts: Sequence[RecordedRun], plane: Plane) -> list[str]:
     """For each start, its ending in words. They are empty if all agree, or if too many differ."""
     decimals = 2 - int(np.floor(np.log10(np.ptp(plane.bounds, axis=0).max())))
-    words = {run: run.fate.outcome.value for run in starts if run.fate}
+    words = {run: translated(run.fate.outcome.value) for run in starts if run.fate}
     dips: list[Array] = []
     for run in sorted((run for run in starts if not run.fate), key=lambda run: run.figures["loss"][-1]):
         index = _dip_of(plane.project(run.thetas), dips, plane)
@@ -45,7 +46,7 @@ def endings(starts: Sequence[RecordedRun], plane: Plane) -> list[str]:
             index = len(dips)
             dips.append(plane.project(run.thetas)[-1])
         place = signed(point(dips[index].round(decimals)))
-        words[run] = "to " + (place if len(dips[index]) > 1 else place.strip("()"))
+        words[run] = say("to {place}", place=place if len(dips[index]) > 1 else place.strip("()"))
     if not 1 < len(set(words.values())) <= MOST_ENDINGS:
         return [""] * len(starts)
     return [words[run] for run in starts]

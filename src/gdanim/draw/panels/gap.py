@@ -7,6 +7,7 @@ from gdanim.draw.kit.digits import signed
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.panels.curves import Curve, draw_curves
 from gdanim.draw.panels.tracks import Track, View
+from gdanim.languages import say
 
 DECADES = 20  # above a minimum of 0, rounding error sets no limit
 ROUNDING = 1e-15  # of the minimum: a sum of many terms is no more exact than this
@@ -21,9 +22,9 @@ def _gaps(track: Track) -> Array:
 
 def draw(page: Page, cell: Box, view: View) -> list[Seek]:
     minima = {track.minimum or 0.0 for track in view.tracks}
-    title = "Loss − minimum"
+    title = say("Loss − minimum")
     if len(minima) == 1 and round(min(minima), 9) and cell.width > 560 and not view.name:
-        title += signed(f" of {round(min(minima), 9):z.4g}")
+        title = say("Loss − minimum of {minimum}", minimum=signed(f"{round(min(minima), 9):z.4g}"))
     least = ROUNDING * max(abs(track.minimum or 0) for track in view.all_tracks)
     curve = Curve(title, _gaps, "log", DECADES, least)
     return draw_curves(page, cell, view, curve)

@@ -3,13 +3,9 @@
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.panels.curves import Curve, draw_curves
 from gdanim.draw.panels.tracks import View
-
-NORM = Curve(
-    "Gradient norm",
-    lambda track: track.curves["gradient_norm"],
-    decades=16,
-)
+from gdanim.languages import say
 
 
 def draw(page: Page, cell: Box, view: View) -> list[Seek]:
-    return draw_curves(page, cell, view, NORM)
+    norm = Curve(say("Gradient norm"), lambda track: track.curves["gradient_norm"], decades=16)
+    return draw_curves(page, cell, view, norm)

@@ -7,6 +7,7 @@ from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.panels.curves import Curve, draw_curves
 from gdanim.draw.panels.tracks import Track, View
 from gdanim.errors import UsageError
+from gdanim.languages import say
 
 
 def _losses(track: Track, name: str = "loss") -> Array:
@@ -24,7 +25,7 @@ def loss_curve(view: View) -> Curve:
     if kind == "auto" and all(len(track.steps) <= 2 and not track.fate for track in tracks):
         kind = "linear"  # one step straight to the minimum has no decades to show
     return Curve(
-        "Loss",
+        say("Loss"),
         _losses,
         kind,
         tests=_test_losses if "test_loss" in tracks[0].figures else None,

@@ -13,6 +13,7 @@ from gdanim.draw.kit.page import SMALL, Box, Page, Seek
 from gdanim.draw.kit.plot import Axis, Plot
 from gdanim.draw.panels.coefficients import MOST_NAMED, term_dot
 from gdanim.draw.panels.landscape.bowl import glide
+from gdanim.languages import say
 from gdanim.moment import Moment
 from gdanim.recording.penalised import LassoRecording
 from gdanim.spec.settings import Spec
@@ -50,7 +51,7 @@ def draw(page: Page, cell: Box, lasso: LassoRecording, spec: Spec) -> list[Seek]
     right = scale.high + (scale.high - scale.zero) * margin / max(30, cell.width - 70 - margin)
     bounds = np.column_stack([[scale.zero, right], np.array([-0.04, 1.06]) * max(1, counts.max())])
     x, y = Axis("λ", scale.ticks), Axis(ticks=partial(linear_ticks, whole=True))
-    plot = Plot(page, cell, "Weights that remain", bounds, x, y)
+    plot = Plot(page, cell, say("Weights that remain"), bounds, x, y)
     stairs = np.column_stack([places.repeat(2)[1:], counts.repeat(2)[:-1]])
     page.still(Stroke(plot.space, theme.ink, 3, stairs))
 

@@ -7,6 +7,7 @@ from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.panels.curves import Curve, draw_curves
 from gdanim.draw.panels.scale import LOG_RATIO
 from gdanim.draw.panels.tracks import Track, View
+from gdanim.languages import say
 
 
 def _rates(track: Track) -> Array:
@@ -18,8 +19,12 @@ def _rates(track: Track) -> Array:
 def _title(view: View) -> str:
     radii = ["radius" in track.settings for track in view.tracks]
     if any(radii):
-        return "Trust radius" if all(radii) else "Step size or radius"
-    return "Step size" if any("line_search" in track.settings for track in view.tracks) else "Learning rate"
+        return say("Trust radius") if all(radii) else say("Step size or radius")
+    return (
+        say("Step size")
+        if any("line_search" in track.settings for track in view.tracks)
+        else say("Learning rate")
+    )
 
 
 def draw(page: Page, cell: Box, view: View) -> list[Seek]:

@@ -14,6 +14,7 @@ from gdanim.draw.panels.landscape.arrows import rejected_dot, step_on_show
 from gdanim.draw.panels.tracks import Track, View, by_label
 from gdanim.errors import UsageError
 from gdanim.explanation import SEARCH_REACH, Search
+from gdanim.languages import say
 from gdanim.moment import Moment, Stage
 
 LEAST_REACH = 2.3  # steps
@@ -117,16 +118,16 @@ def draw(page: Page, cell: Box, view: View) -> list[Seek]:
     searches = [search for track in tracks for search in searches_of(track)]
     bounds, key = _bounds(searches), []
     if any(search.sufficient for search in searches):
-        key.append((line_swatch(theme.categories[2], dashed=True), "Armijo's bound"))
+        key.append((line_swatch(theme.categories[2], dashed=True), say("Armijo's bound")))
     others = np.vstack([NOWHERE, *(_relative(search, search.trials)[:-1] for search in searches)])
     seen = ((others >= bounds[0]) & (others <= bounds[1])).all(1)
     steep = np.concatenate([np.zeros(0, bool), *map(_too_steep, searches)])
     if (seen & ~steep).any():
-        key.append((replace(rejected_dot(theme), size=13), "too high"))
+        key.append((replace(rejected_dot(theme), size=13), say("too high")))
     if (seen & steep).any():
-        key.append((_steep_dot(theme), "too steep"))
+        key.append((_steep_dot(theme), say("too steep")))
     if not seen.all():
-        key.append((_beyond_dot(theme.ink), "off the scale"))
-    x, y = Axis("multiples of the step taken", _multiple_ticks), Axis("relative loss", _whole_ticks)
-    plot = Plot(page, cell, "Line search", bounds, x, y, key=key, grid=True)
+        key.append((_beyond_dot(theme.ink), say("off the scale")))
+    x, y = Axis(say("multiples of the step taken"), _multiple_ticks), Axis(say("relative loss"), _whole_ticks)
+    plot = Plot(page, cell, say("Line search"), bounds, x, y, key=key, grid=True)
     return [_add_search(plot, track) for track in tracks]

@@ -1,13 +1,15 @@
 """Tracks: recorded runs with their colours, and the View of them that one panel is given."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from itertools import groupby
 
 from gdanim.draw.kit.marks import Dot
 from gdanim.draw.kit.theme import Theme
 from gdanim.draw.panels.endings import endings
 from gdanim.draw.panels.looks import choose_colours, choose_markers
+from gdanim.languages import translated
 from gdanim.moment import Moment
 from gdanim.recording.descent import RecordedRun, Recording
 from gdanim.recording.plane import Plane
@@ -34,9 +36,12 @@ class View:
     spec: Spec
     moments: Sequence[Moment]  # of all the frames
 
-    @property
+    @cached_property
     def plane(self) -> Plane:
-        return self.recording.plane_of(self.tracks[0].subject)
+        plane = self.recording.plane_of(self.tracks[0].subject)
+        return replace(
+            plane, labels=tuple(map(translated, plane.labels)), notes=tuple(map(translated, plane.notes))
+        )
 
 
 def by_label(tracks: Sequence[Track]) -> list[list[Track]]:

@@ -11,16 +11,17 @@ from gdanim.draw.kit.stage import Stage
 from gdanim.draw.kit.terrain import lamp
 from gdanim.draw.panels.landscape.bowl import RADII, Bowl
 from gdanim.draw.panels.landscape.relief import chosen_camera
+from gdanim.languages import message, say
 from gdanim.moment import Moment
 from gdanim.recording.penalised import RidgeRecording
 from gdanim.spec.settings import Spec
 
-TITLE = "Loss + λ|w|²"
+TITLE = message("Loss + λ|w|²")
 
 
 def _flat(page: Page, cell: Box, bowl: Bowl, key: Key) -> Seek:
     theme = page.theme
-    plot = Plot(page, cell, TITLE, bowl.bounds, *map(Axis, bowl.labels), key=key, notes=bowl.notes)
+    plot = Plot(page, cell, say(TITLE), bowl.bounds, *map(Axis, bowl.labels), key=key, notes=bowl.notes)
     colours = theme.terrain(np.linspace(0, 1, len(RADII) + 1))
     bands, rings = page.move(Fills(plot.space)), page.move(Stroke(plot.space, theme.contour, 1.3))
     minima, trail = (page.move(Stroke(plot.space, theme.accent, width)) for width in (4, 3))
@@ -45,9 +46,9 @@ def _solid(page: Page, cell: Box, bowl: Bowl, key: Key, spec: Spec) -> Seek:
         unlit, dots = bowl.terrain(moment, [0, 0, 1]), (bowl.path(moment)[-1:], bowl.resamples(moment))
         watched.append((unlit, [unlit.lift(floor.locate(each)) for each in dots]))
     camera = chosen_camera(spec, watched)
-    light, notes = lamp(camera, spec.orbit), (*bowl.notes, "height scaled to fit each λ")
+    light, notes = lamp(camera, spec.orbit), (*bowl.notes, say("height scaled to fit each λ"))
     terrains = [bowl.terrain(moment, light) for moment in times]
-    stage = Stage(page, cell, TITLE, key, notes, terrains, camera, spec.orbit)
+    stage = Stage(page, cell, say(TITLE), key, notes, terrains, camera, spec.orbit)
     line = page.move(DrapedLines(stage, [(page.theme.accent, 3.2)]))
     others, best = (DrapedDots(stage, dot) for dot, _ in key[::-1])
 
@@ -65,10 +66,11 @@ def _solid(page: Page, cell: Box, bowl: Bowl, key: Key, spec: Spec) -> Seek:
 
 def draw(page: Page, cell: Box, ridge: RidgeRecording, spec: Spec) -> list[Seek]:
     theme = page.theme
-    noise = f" (+{ridge.resample_noise:.0%} noise)" if ridge.resample_noise else ""
+    noise = ridge.resample_noise
+    resamples = say("resamples (+{noise:.0%} noise)", noise=noise) if noise else say("resamples")
     key = [
-        (Dot("*", 16, theme.accent, theme.paper), "solution"),
-        (Dot("o", 10, theme.categories[4], theme.paper), f"resamples{noise}"),
+        (Dot("*", 16, theme.accent, theme.paper), say("solution")),
+        (Dot("o", 10, theme.categories[4], theme.paper), resamples),
     ]
     if spec.view == "3d":
         return [_solid(page, cell, Bowl(ridge, np.ones(2)), key, spec)]

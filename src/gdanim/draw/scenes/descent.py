@@ -7,6 +7,7 @@ from gdanim.draw.kit.captions import add_header
 from gdanim.draw.kit.page import Page, Seek
 from gdanim.draw.kit.scene import Scene
 from gdanim.draw.panels import draw_panel
+from gdanim.draw.panels.clock_axis import clock_unit
 from gdanim.draw.panels.tracks import Track, View, make_tracks
 from gdanim.draw.scenes import wording
 from gdanim.draw.scenes.explain import add_rule
@@ -95,7 +96,7 @@ def build(recording: Recording, spec: Spec) -> Scene:
     )
     tracks = make_tracks(recording, page.theme, wording.short_names(recording))
     by_rows = recording.clock == "samples"
-    unit = "rows seen" if by_rows else "step"
+    unit = clock_unit(recording)
 
     if len(tracks) == 1:
         add_header(page, title, subtitle)
@@ -103,7 +104,8 @@ def build(recording: Recording, spec: Spec) -> Scene:
     else:
         clock, corner = add_clock(page, recording, unit)
         add_header(page, title, subtitle, corner)
-        seeks = [clock, add_legend(page, tracks, legend_names, by_rows)]
+        brief_names = wording.legend_names(recording, brief=True)
+        seeks = [clock, add_legend(page, tracks, legend_names, brief_names, by_rows)]
     if spec.explain:
         seeks.append(add_rule(page, tracks))
     page.take_bottom(2)

@@ -8,12 +8,14 @@ import numpy as np
 
 from gdanim.draw.kit.captions import add_lines, characters_in_line
 from gdanim.draw.kit.digits import padded, signed
+from gdanim.draw.kit.live_text import cells
 from gdanim.draw.kit.page import Page, Seek
 from gdanim.draw.panels.tracks import Track, by_label
 from gdanim.explanation import Cause, Explanation, Vector
+from gdanim.languages import message, say, translated
 from gdanim.moment import Moment, Stage
 
-CORRECTIONS = {Cause.THRESHOLD: "shrink", Cause.PROJECTION: "project"}
+CORRECTIONS = {Cause.THRESHOLD: message("shrink({point})"), Cause.PROJECTION: message("project({point})")}
 
 
 class Equation(NamedTuple):
@@ -50,22 +52,27 @@ def _column(vectors: Sequence[Vector], most: int, beside: Sequence[Vector] | Non
 def _corrected(step: Explanation, text: str) -> str:
     for leg in step.legs:
         if leg.cause in CORRECTIONS:
-            text = f"{CORRECTIONS[leg.cause]}({text})"
+            text = say(CORRECTIONS[leg.cause], point=text)
     return text
 
 
+def _gradient_formula(track: Track, step: Explanation) -> str:
+    if step.look_ahead is not None:
+        return say("g ← gradient at the look-ahead")
+    if any(leg.cause is Cause.THRESHOLD for leg in step.legs):
+        return say("g ← gradient of the loss without L1")
+    return say("g ← gradient of this batch's loss") if track.noisy else say("g ← gradient of the loss")
+
+
 def _gradient_lines(track: Track, steps: list[Explanation], most: int) -> list[list[Equation]]:
-    of = "this batch's loss" if track.noisy else "the loss"
-    if any(leg.cause is Cause.THRESHOLD for leg in steps[0].legs):
-        of = "the loss without L1"
-    formula = f"g ← gradient of {of}" if steps[0].look_ahead is None else "g ← gradient at the look-ahead"
+    formula = _gradient_formula(track, steps[0])
     if track.settings.get("noise"):
-        formula += " + noise"
+        formula = say("{formula} + noise", formula=formula)
     whole = [step.gradient if step.unclipped is None else step.unclipped for step in steps]
     lines = [[Equation(formula, each) for each in _column(whole, most)]]
     if track.settings.get("clip"):
         lines.append(
-            [Equation("g ← g, clipped", each) for each in _column([s.gradient for s in steps], most)]
+            [Equation(say("g ← g, clipped"), each) for each in _column([s.gradient for s in steps], most)]
         )
     return lines
 
@@ -75,15 +82,19 @@ def _sums(track: Track, steps: list[Explanation], most: int) -> list[Equation]:
     olds, news = _column(befores, most, afters), _column(afters, most, befores)
     rates = [f"{step.rate:.4g}" for step in steps]
     ways = _column([step.direction if step.radius is None else -step.direction for step in steps], most)
-    units = " (standardised)" if track.subject.settings.get("scale") else ""
     term = "({})" if track.thetas.shape[1] == 1 else "{}"  # a lone number may be negative
     sums = []
     for step, old, rate, way, new in zip(steps, olds, rates, ways, news, strict=True):
         rule, numbers = f"θ − η·{step.symbol}", f"{old} − {rate} × {term.format(way.strip())}"
         if step.radius is not None:
             rule, numbers = "θ + p", f"{old} + {term.format(way.strip())}"
-        outcome = f"{_corrected(step, numbers)} = {new}" if step.rejected is None else f"{old}: p is rejected"
-        sums.append(Equation(f"θ ← {_corrected(step, rule)}{units}", outcome))
+        outcome = f"{_corrected(step, numbers)} = {new}"
+        if step.rejected is not None:
+            outcome = say("{point}: p is rejected", point=old)
+        rule = f"θ ← {_corrected(step, rule)}"
+        if track.subject.settings.get("scale"):
+            rule = say("{name} (standardised)", name=rule)
+        sums.append(Equation(rule, outcome))
     return sums
 
 
@@ -91,25 +102,31 @@ def _rule_lines(track: Track, most: int, whole: bool = True) -> list[list[Equati
     """Each line at every step on show. Step 0 has no numbers yet. Unless `whole`, they end at θ."""
     steps = [track.explanations[number] for number in track.steps[1:]]
     if not steps:
-        return [[Equation("no step was taken")]]
+        return [[Equation(say("no step was taken"))]]
     lines = []
     if steps[0].look_ahead is not None:
         points = _column([step.look_ahead for step in steps], most)
-        lines.append([Equation(f"look-ahead ← {steps[0].looking}", point) for point in points])
+        formula = say("look-ahead ← {formula}", formula=steps[0].looking)
+        lines.append([Equation(formula, point) for point in points])
     lines += _gradient_lines(track, steps, most)
     for workings in zip(*(step.workings for step in steps), strict=True):
         numbers = _column([working.value for working in workings], most)
-        lines.append([Equation(each.formula, text) for each, text in zip(workings, numbers, strict=True)])
+        lines.append(
+            [Equation(translated(each.formula), text) for each, text in zip(workings, numbers, strict=True)]
+        )
     lines.append(_sums(track, steps, most))
     if steps[0].resizing and whole:
-        lines.append([Equation("next radius", step.resizing) for step in steps])
+        lines.append([Equation(say("next radius"), translated(step.resizing)) for step in steps])
     return [[Equation(line[0].formula), *line] for line in lines]
 
 
 def _written(line: list[Equation], indent: int, room: int) -> list[str]:
     """Without the spaces that line it up with the others, if they would make it wrap."""
-    texts = [f"{formula:{indent}} = {numbers}" if numbers else formula for formula, numbers in line]
-    if max(map(len, texts)) <= room:
+    texts = [
+        f"{formula}{' ' * (indent - cells(formula))} = {numbers}" if numbers else formula
+        for formula, numbers in line
+    ]
+    if max(map(cells, texts)) <= room:
         return texts
     return [" ".join(text.split()).replace("[ ", "[") for text in texts]
 
@@ -134,7 +151,7 @@ def add_rule(page: Page, tracks: Sequence[Track]) -> Seek:
             for last in _rule_lines(track, most, whole=False)[-1:]
         ]
         owners, colours, spans = firsts, [track.colour for track in firsts], [Stage.MOVE] * len(lines)
-    indent = max((len(each.formula) for line in aligned for each in line), default=0)
+    indent = max((cells(each.formula) for line in aligned for each in line), default=0)
     texts = [_written(line, indent, characters_in_line(page)) for line in lines]
 
     def at(moment: Moment) -> list[str]:
@@ -146,4 +163,4 @@ def add_rule(page: Page, tracks: Sequence[Track]) -> Seek:
             shown.append(line[index if phase > span.start else waiting])
         return shown
 
-    return add_lines(page, colours, [max(map(len, line)) for line in texts], at)
+    return add_lines(page, colours, [max(map(cells, line)) for line in texts], at)

@@ -1,19 +1,29 @@
 """The legend under a comparison: each run's name, with its loss as it changes."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from gdanim.arrays import Array
 from gdanim.draw.kit.digits import readings
+from gdanim.draw.kit.live_text import cells
 from gdanim.draw.kit.page import BODY, SMALL, Page, Seek
 from gdanim.draw.panels.tracks import Track
+from gdanim.draw.scenes.readout import FIGURES
+from gdanim.languages import say, translated
 from gdanim.moment import Moment
-from gdanim.phrases import counted
 from gdanim.recording.descent import Recording
 
-LEAST_LABEL = 60
-SHOWN = {"loss": "loss", "test_loss": "test loss"}  # a penalty raises the first even as it lowers the second
+LEAST_LABEL, GAP = 60, 26
+SHOWN = ("loss", "test_loss")  # a penalty raises the first even as it lowers the second
+ROOMY_ROWS = 2  # that names in full may take
+
+
+class Layout(NamedTuple):
+    rows: int
+    widths: list[tuple[float, float]]  # of the labels and the changing texts, in each column
+    whole: bool  # no label is cut short
 
 
 def _readings(tracks: Sequence[Track], figure: str) -> dict[Track, list[str]]:
@@ -42,52 +52,69 @@ class _Entry:
         self.starts, self.figures, self.most_characters = starts, figures, most_characters
         self.digits = len(str(starts[0].steps[-1])) if count_steps else 0
         self.evaluation_digits = evaluation_digits if len(starts) == 1 else 0
-        self.longest = max(len(self.text(track.moment_of(at))[0]) for track in starts for at in (0, -1))
+        self.longest = max(cells(self.text(track.moment_of(at))[0]) for track in starts for at in (0, -1))
 
     def _with_cost_and_stop(self, text: str, moment: Moment) -> str:
         """As far as there is room. Why a run has stopped matters most."""
         first, cost, stop = self.starts[0], "", ""
         if self.evaluation_digits:
-            cost = f"evaluations {_evaluations(first)[first.index(moment)]:{self.evaluation_digits}}"
+            count = _evaluations(first)[first.index(moment)]
+            cost = say("evaluations {count}", count=f"{count:{self.evaluation_digits}}")
         stopped = sum(track.has_stopped(moment) for track in self.starts)
-        if stopped:
-            stop = first.stop_reason if len(self.starts) == 1 else f"{stopped} of {len(self.starts)} stopped"
+        if stopped and len(self.starts) == 1:
+            stop = translated(first.stop_reason)
+        elif stopped:
+            stop = say("{count} of {total} stopped", count=stopped, total=len(self.starts))
         for parts in ((text, cost, stop), (text, stop), (stop or text,)):
             whole = "  ".join(filter(None, parts))
-            if len(whole) <= self.most_characters:
+            if cells(whole) <= self.most_characters:
                 return whole
         return text
 
     def _reading(self, figure: str, moment: Moment) -> str:
         positions = [(track, track.index(moment)) for track in self.starts]
         now = sorted((track.figures[figure][at], self.figures[figure][track][at]) for track, at in positions)
-        spread = f" to {now[-1][1]}" if len(now) > 1 else ""
-        return f"{SHOWN[figure]} {now[0][1]}{spread}"
+        if len(now) == 1:
+            return f"{say(FIGURES[figure])} {now[0][1]}"
+        return say("{figure} {low} to {high}", figure=FIGURES[figure], low=now[0][1], high=now[-1][1])
 
     def text(self, moment: Moment) -> tuple[str, bool]:
         """The text, and whether it is bad news."""
-        fated = [track.fate for track in self.starts if track.has_met_fate(moment)]
-        if len(fated) == len(self.starts) == 1:
-            return str(fated[0]), True
-        if fated and fated[0]:
-            return f"{len(fated)} of {len(self.starts)} {fated[0].outcome.value}", True
+        fates = [track.fate for track in self.starts if track.fate and track.has_met_fate(moment)]
+        if len(fates) == len(self.starts) == 1:
+            return translated(fates[0].words), True
+        if fates:
+            ending, total = fates[0].outcome.value, len(self.starts)
+            return say("{count} of {total} {ending}", count=len(fates), total=total, ending=ending), True
         parts = [self._reading(figure, moment) for figure in self.figures]
         if self.digits:
-            parts.append(f"step {self.starts[0].step(moment):{self.digits}}")
+            parts.append(say("step {step}", step=f"{self.starts[0].step(moment):{self.digits}}"))
         if any(track.has_stopped_short(moment) for track in self.starts):
-            return "  ".join([*parts, "not converged"]), True
+            return "  ".join([*parts, say("not converged")]), True
         return self._with_cost_and_stop("  ".join(parts), moment), False
 
 
 def _label(starts: Sequence[Track], names: Mapping[str, str]) -> str:
     first = starts[0]
-    return f"{counted(len(starts), 'start')} {first.ending}" if first.ending else names[first.label]
+    if first.ending:
+        return say("{count:,} start{s} {ending}", count=len(starts), ending=first.ending)
+    return names[first.label]
+
+
+def _fitted(labels: Sequence[float], texts: Sequence[float], room: float) -> Layout:
+    """In the fewest rows that fit. If even one column does not, its labels will be cut short."""
+    for rows in range(1, len(labels) + 1):
+        columns = [slice(first, first + rows) for first in range(0, len(labels), rows)]
+        widths = [(max(labels[column]), max(texts[column])) for column in columns]
+        if np.sum(widths) + GAP * (len(columns) - 1) <= room:
+            return Layout(rows, widths, whole=True)
+    return Layout(len(labels), [(room - max(texts), max(texts))], whole=False)
 
 
 def add_clock(page: Page, recording: Recording, unit: str) -> tuple[Seek, float]:
     """The time that the legend's numbers belong to, at the top right. Also returns the width it takes."""
     digits = len(str(max(run.times[-1] for run in recording.runs)))
-    width = (len(unit) + 1 + digits) * page.advance(BODY)
+    width = (cells(unit) + 1 + digits) * page.advance(BODY)
     live = page.live_text(page.free.right - width, page.free.top + BODY + 4, BODY)
 
     def seek(moment: Moment) -> None:
@@ -96,38 +123,45 @@ def add_clock(page: Page, recording: Recording, unit: str) -> tuple[Seek, float]
     return seek, width + 20
 
 
-def add_legend(page: Page, tracks: Sequence[Track], names: Mapping[str, str], count_steps: bool) -> Seek:
+def add_legend(
+    page: Page,
+    tracks: Sequence[Track],
+    names: Mapping[str, str],
+    brief_names: Mapping[str, str],
+    count_steps: bool,
+) -> Seek:
     """In as few rows as the width allows, with the changing texts lined up in each column."""
     figures = {figure: _readings(tracks, figure) for figure in SHOWN if figure in tracks[0].figures}
     groups: dict[tuple[str, str], list[Track]] = {}
     for track in tracks:
         groups.setdefault((track.label, track.colour), []).append(track)
-    room, gap = page.free.width, 26
+    room = page.free.width
     digits = 0
     if any(track.evaluations is not None for track in tracks):
         digits = len(str(max(_evaluations(track)[-1] for track in tracks)))
     most_characters = 0.72 * room / page.advance(SMALL)
     entries = [_Entry(starts, figures, count_steps, digits, most_characters) for starts in groups.values()]
-    labels = [_label(entry.starts, names) for entry in entries]
     brief = len(figures) == 1 and not digits and not any(track.stop_reason for track in tracks)
     size = BODY if len(entries) <= 2 and brief and not page.compact else SMALL
-    label_widths = [page.measure(label, size) + 34 for label in labels]
     text_widths = [entry.longest * page.advance(size) for entry in entries]
-    for rows in range(1, len(entries) + 1):
-        columns = [slice(first, first + rows) for first in range(0, len(entries), rows)]
-        widths = [(max(label_widths[column]), max(text_widths[column])) for column in columns]
-        if np.sum(widths) + gap * (len(columns) - 1) <= room:
-            break
-    else:
-        widths = [(room - max(text_widths), max(text_widths))]
-        if widths[0][0] < LEAST_LABEL:
-            raise page.too_full()
+    labels, brief_labels = (
+        [_label(entry.starts, each) for entry in entries] for each in (names, brief_names)
+    )
+    layout, brief_layout = (
+        _fitted([page.measure(label, size) + 34 for label in each], text_widths, room)
+        for each in (labels, brief_labels)
+    )
+    if not layout.whole or layout.rows > max(ROOMY_ROWS, brief_layout.rows):
+        labels, layout = brief_labels, brief_layout
+    rows, widths, whole = layout
+    if not whole and widths[0][0] < LEAST_LABEL:
+        raise page.too_full()
 
     box = page.take_bottom(rows * 1.3 * size + 8)
     live_texts = []
     for index, (entry, label) in enumerate(zip(entries, labels, strict=True)):
         column, row = divmod(index, rows)
-        x = box.left + sum(map(sum, widths[:column])) + gap * column
+        x = box.left + sum(map(sum, widths[:column])) + GAP * column
         y = box.top + 8 + size + row * 1.3 * size
         page.swatch(x, y, entry.starts[0].head(page.theme))
         page.write(x + 22, y, label, size, room=widths[column][0] - 30)

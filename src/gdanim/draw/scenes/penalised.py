@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from gdanim.draw.kit.captions import Field, add_header, add_readout
-from gdanim.draw.kit.digits import padded, readings, short, signed, vector_readings
+from gdanim.draw.kit.digits import padded, readings, short, signed, vector_readings, without_dust
 from gdanim.draw.kit.page import Page, Seek
 from gdanim.draw.panels.sweep.dial import Dial
 from gdanim.draw.scenes.opening import chosen_subtitle, open_page
-from gdanim.phrases import counted
+from gdanim.draw.scenes.readout import FIGURES
+from gdanim.languages import say
 from gdanim.recording.penalised import Penalised
 from gdanim.spec.panels import Panel, panels_of
 from gdanim.spec.settings import Spec
@@ -18,14 +19,14 @@ from gdanim.spec.settings import Spec
 def headed_page(path: Penalised, spec: Spec, title: str) -> Page:
     dataset = path.dataset
     page = open_page(spec, dataset, [title, spec.subtitle or "", *path.terms])
-    details = [dataset.name, counted(len(dataset.y), "row")]
+    details = [dataset.name, say("{count:,} row{s}", count=len(dataset.y))]
     if len(dataset.test_y):
-        details.append(f"{len(dataset.test_y):,} held out")
-    details.append(counted(len(dataset.features), "feature"))
+        details.append(say("{count:,} held out", count=len(dataset.test_y)))
+    details.append(say("{count:,} feature{s}", count=len(dataset.features)))
     if path.polynomial:
-        details.append(f"{len(path.terms)} terms up to degree {spec.degree}")
+        details.append(say("{count} terms up to degree {degree}", count=len(path.terms), degree=spec.degree))
     elif len(dataset.features) == 2:
-        details.append(signed(f"correlation {np.corrcoef(dataset.x.T)[0, 1]:.6g}"))
+        details.append(say("correlation {value}", value=signed(f"{np.corrcoef(dataset.x.T)[0, 1]:.6g}")))
     add_header(page, title, chosen_subtitle(spec, details))
     return page
 
@@ -35,11 +36,12 @@ def add_numbers(page: Page, path: Penalised, dial: Dial, own: Field, unique: boo
     fields = [(dial.name, padded(dial.readings)), own]
     if "test_loss" in path.losses or path.polynomial:
         fields += [
-            (name.replace("_", " "), padded([*map(short, each)])) for name, each in path.losses.items()
+            (say(FIGURES[name]), padded([*map(short, without_dust(each))]))
+            for name, each in path.losses.items()
         ]
     else:
         weights = vector_readings([path.table[f"w{number + 1}"] for number in range(len(path.terms))])
-        weights = weights if unique else padded(["not unique", *weights[1:]])
+        weights = weights if unique else padded([say("not unique"), *weights[1:]])
         fields += [("w", weights), ("b", readings(path.table["b"].round(12)))]
     return add_readout(page, fields, lambda moment: moment.tick)
 

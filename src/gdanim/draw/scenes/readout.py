@@ -4,10 +4,19 @@ import numpy as np
 
 from gdanim.draw.kit.captions import Field, add_lines, add_readout
 from gdanim.draw.kit.digits import padded, readings, vector_readings
+from gdanim.draw.kit.live_text import cells
 from gdanim.draw.kit.page import BODY, Page, Seek
 from gdanim.draw.panels.tracks import Track
+from gdanim.languages import message, say, translated
 from gdanim.moment import Moment
 from gdanim.phrases import percent
+
+FIGURES = {
+    "loss": message("loss"),
+    "test_loss": message("test loss"),
+    "accuracy": message("accuracy"),
+    "error": message("mean |y − p|"),  # "error" would be read as the share of wrong rows
+}
 
 
 def _parameter_fields(track: Track) -> list[Field]:
@@ -22,7 +31,7 @@ def _parameter_fields(track: Track) -> list[Field]:
     rescaled = track.subject.settings["scale"] and not track.explanations
     return [
         (
-            "in the data's units: w" if rescaled and len(values) <= 2 else "w",
+            say("in the data's units: w") if rescaled and len(values) <= 2 else "w",
             vector_readings(list(values.values()), track.calm),
         ),
         ("b", bias),
@@ -34,36 +43,40 @@ def _figure_fields(track: Track, rows: int) -> list[Field]:
     for name, values in track.figures.items():
         if name == "accuracy":
             decimals = 1 if rows > 200 else 0  # one row in many must still show
-            fields.append((name, padded([percent(share, decimals) for share in np.nan_to_num(values)])))
-        elif name == "error":  # that word would be read as the share of wrong rows
-            fields.append(("mean |y − p|", readings(values, track.calm)))
+            fields.append(
+                (say(FIGURES[name]), padded([percent(share, decimals) for share in np.nan_to_num(values)]))
+            )
         else:
-            fields.append((name.replace("_", " "), readings(values, track.calm, fine=True)))
+            fields.append((say(FIGURES[name]), readings(values, track.calm, fine=name != "error")))
     return fields
 
 
 def add_run_readout(page: Page, track: Track, rows: int) -> list[Seek]:
-    fields: list[Field] = [("step", padded([f"{step}/{track.length}" for step in track.steps]))]
+    fields: list[Field] = [(say("step"), padded([f"{step}/{track.length}" for step in track.steps]))]
     if track.evaluations is not None:
-        fields.append(("evaluations", padded([str(count) for count in track.evaluations])))
+        fields.append((say("evaluations"), padded([str(count) for count in track.evaluations])))
     if track.epochs is not None and track.noisy:  # otherwise each step is an epoch
-        fields.append(("epoch", readings(track.epochs)))
+        fields.append((say("epoch"), readings(track.epochs)))
     if track.rates is not None:
-        fields.append(("rate", readings(track.rates, fine=track.evaluations is not None)))
+        searched = track.evaluations is not None
+        label = say("step size") if searched and "line_search" in track.settings else say("rate")
+        fields.append((label, readings(track.rates, fine=searched)))
     fields += _parameter_fields(track) + _figure_fields(track, rows)
     if track.found:
         name, counts, total = track.found
-        fields.append((f"{page.shorten(name, BODY, 140)} found", padded([f"{n}/{total}" for n in counts])))
+        label = say("{name} found", name=page.shorten(name, BODY, 140))
+        fields.append((label, padded([f"{n}/{total}" for n in counts])))
     seeks = [add_readout(page, fields, track.index)]
+    problem, reason = translated(track.verdict), translated(track.stop_reason)
 
     def verdict(moment: Moment) -> list[str]:
-        return [track.verdict if track.has_met_fate(moment) or track.has_stopped_short(moment) else ""]
+        return [problem if track.has_met_fate(moment) or track.has_stopped_short(moment) else ""]
 
     def stop_reason(moment: Moment) -> list[str]:
-        return [track.stop_reason if track.has_stopped(moment) else ""]
+        return [reason if track.has_stopped(moment) else ""]
 
     if track.verdict:
-        seeks.append(add_lines(page, [page.theme.alert], len(track.verdict), verdict))
+        seeks.append(add_lines(page, [page.theme.alert], cells(problem), verdict))
     elif track.stop_reason:
-        seeks.append(add_lines(page, [page.theme.ink], len(track.stop_reason), stop_reason))
+        seeks.append(add_lines(page, [page.theme.ink], cells(reason), stop_reason))
     return seeks

@@ -9,6 +9,7 @@ from gdanim.draw.kit.scene import Scene
 from gdanim.draw.panels.sweep.dial import Dial
 from gdanim.draw.scenes.penalised import add_numbers, chosen_panels, fitting_panels, headed_page
 from gdanim.draw.scenes.swept import add_panels, add_stories, fitting_story
+from gdanim.languages import say
 from gdanim.moment import Moment
 from gdanim.recording.penalised import RidgeRecording
 from gdanim.spec.settings import Spec
@@ -19,29 +20,29 @@ def _story(ridge: RidgeRecording, time: int, shown: list[str]) -> str:
     if "outcome" in shown and (story := fitting_story(ridge, time)):
         return story
     if shown[0] == "constraint":
-        return "A circle has no corners, so nothing holds a weight at zero."
+        return say("A circle has no corners, so nothing holds a weight at zero.")
     if shown[0] == "data":
-        return "As λ grows the weights shrink, and the fit flattens."
+        return say("As λ grows the weights shrink, and the fit flattens.")
     condition, penalty = ridge.table["condition"][time], ridge.values[time]
     if condition == np.inf:
-        return "An eigenvalue is 0, so XᵀX has no inverse: there is no unique solution."
+        return say("An eigenvalue is 0, so XᵀX has no inverse: there is no unique solution.")
     if condition > 300:
-        return "One solution, but the valley is nearly flat: it swings with the data."
+        return say("One solution, but the valley is nearly flat: it swings with the data.")
     if penalty == 0 or penalty < ridge.gammas[-1] / 10:
-        return "λ is small beside every eigenvalue: this is still least squares."
+        return say("λ is small beside every eigenvalue: this is still least squares.")
     if penalty < ridge.gammas[0] / 8:
-        return "λ lifts the small eigenvalues: the valley closes, and resamples agree."
-    return "A round bowl and a steady solution, at a price: the weights shrink."
+        return say("λ lifts the small eigenvalues: the valley closes, and resamples agree.")
+    return say("A round bowl and a steady solution, at a price: the weights shrink.")
 
 
 def _add_formula(page: Page, ridge: RidgeRecording) -> Seek:
-    gammas = ridge.gammas
+    gammas, names = ridge.gammas, padded([say("largest γ"), say("smallest γ")])
 
     def lines(moment: Moment) -> list[str]:
         penalty, texts = ridge.values[moment.tick], ["w = (XᵀX + λI)⁻¹Xᵀy = P diag(1/(γ + λ)) PᵀXᵀy"]
-        for name, gamma in (("largest ", gammas[0]), ("smallest", gammas[-1])):
-            inverse = short(1 / (gamma + penalty)) if gamma + penalty else "undefined"
-            texts.append(f"{name} γ: 1/({short(gamma):>8} + {short(penalty):>8}) = {inverse}")
+        for name, gamma in zip(names, gammas[[0, -1]], strict=True):
+            inverse = short(1 / (gamma + penalty)) if gamma + penalty else say("undefined")
+            texts.append(f"{name}: 1/({short(gamma):>8} + {short(penalty):>8}) = {inverse}")
         return texts
 
     return add_lines(page, [page.theme.ink] * 3, 50, lines)
@@ -50,10 +51,15 @@ def _add_formula(page: Page, ridge: RidgeRecording) -> Seek:
 def build(ridge: RidgeRecording, spec: Spec) -> Scene:
     usual = fitting_panels(ridge, "coefficients") if spec.view == "2d" else []
     panels = chosen_panels("ridge", ridge, spec, usual or ["landscape", "eigenvalues", "coefficients"])
-    title = "Ridge: an L2 term makes the regression solvable" if ridge.singular else "Ridge regression"
+    title = (
+        say("Ridge: an L2 term makes the regression solvable") if ridge.singular else say("Ridge regression")
+    )
     title = title if spec.title is None else spec.title
     page, dial, conditions = headed_page(ridge, spec, title), Dial(ridge), ridge.table["condition"]
-    own, shown = ("condition number", padded([*map(short, conditions)])), [panel.name for panel in panels]
+    own, shown = (
+        (say("condition number"), padded([*map(short, conditions)])),
+        [panel.name for panel in panels],
+    )
     seeks = [
         add_numbers(page, ridge, dial, own, unique=conditions[0] < np.inf),
         *add_stories(page, [_story(ridge, time, shown) for time in range(len(ridge.values))]),
@@ -61,4 +67,4 @@ def build(ridge: RidgeRecording, spec: Spec) -> Scene:
     if spec.explain:
         seeks.append(_add_formula(page, ridge))
     seeks += add_panels(page, panels, ridge, spec)
-    return Scene(page, title, seeks, swept_timeline(ridge, spec), spec.fps, dial.describe)
+    return Scene(page, title, seeks, swept_timeline(ridge, spec), spec.fps, dial.describe, dial.name)

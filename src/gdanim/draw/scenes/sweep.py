@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from gdanim.draw.kit.captions import Field, add_header, add_readout
-from gdanim.draw.kit.digits import padded, short
+from gdanim.draw.kit.digits import padded, short, without_dust
 from gdanim.draw.kit.scene import Scene
 from gdanim.draw.panels.sweep.dial import Dial
 from gdanim.draw.scenes import wording
 from gdanim.draw.scenes.opening import chosen_subtitle, open_page
 from gdanim.draw.scenes.swept import add_panels, add_stories, fitting_story
-from gdanim.phrases import counted, percent
+from gdanim.languages import say, translated
+from gdanim.phrases import percent
 from gdanim.recording.descent import RecordedRun
 from gdanim.recording.swept import SweepRecording, Theory
 from gdanim.spec.panels import Panel, panels_of
@@ -30,20 +31,20 @@ def _lasts(sweep: SweepRecording) -> list[RecordedRun]:
 def _story(sweep: SweepRecording, position: int, run: RecordedRun) -> str:
     value, theory = sweep.values[position], {each.theory: each for each in sweep.landmarks}
     if Theory.EDGE in theory and value > theory[Theory.EDGE].value:
-        return f"Past {theory[Theory.EDGE].formula}, each step overshoots more than the last."
+        return say("Past {edge}, each step overshoots more than the last.", edge=theory[Theory.EDGE].formula)
     if run.fate:
-        return f"This run {run.fate}."
+        return say("This run {fate}.", fate=run.fate.words)
     if Theory.FASTEST in theory:
         if value > theory[Theory.EDGE].value / 2:
-            return "Above 1/L it zigzags across the steepest direction (curvature L)."
-        return "Below 1/L it never overshoots. The lower the rate, the slower it is."
+            return say("Above 1/L it zigzags across the steepest direction (curvature L).")
+        return say("Below 1/L it never overshoots. The lower the rate, the slower it is.")
     if Theory.CRITICAL in theory:
         excess = value - theory[Theory.CRITICAL].value
         if abs(excess) <= NEAR_CRITICAL:
-            return "Critically damped: along the valley it arrives as fast as it can."
+            return say("Critically damped: along the valley it arrives as fast as it can.")
         if excess > 0:
-            return "Underdamped: it overshoots the minimum and swings back."
-        return "Overdamped: it creeps towards the minimum."
+            return say("Underdamped: it overshoots the minimum and swings back.")
+        return say("Overdamped: it creeps towards the minimum.")
     losses = run.figures["loss"]
     if (
         sweep.option == "degree"
@@ -51,7 +52,7 @@ def _story(sweep: SweepRecording, position: int, run: RecordedRun) -> str:
         and not sweep.dataset.classes
         and losses[-1] < EXACT * losses[0]
     ):
-        return "Overfitting: it goes through every training row, noise and all."
+        return say("Overfitting: it goes through every training row, noise and all.")
     return fitting_story(sweep, position)
 
 
@@ -59,18 +60,19 @@ def _fields(sweep: SweepRecording, dial: Dial, lasts: list[RecordedRun]) -> list
     fields: list[Field] = [(dial.name, padded(dial.readings))]
     rates = [f"{run.settings.get('lr', 0):g}" for run in lasts]
     if sweep.option != "lr" and len(set(rates)) > 1:
-        fields.append(("default rate", padded(rates)))
+        fields.append((say("default rate"), padded(rates)))
     if sweep.option != "steps" and len({run.length for run in lasts if not run.fate}) > 1:
-        fields.append(("steps", padded([str(run.length) for run in lasts])))
+        fields.append((say("steps"), padded([str(run.length) for run in lasts])))
     for name, losses in sweep.losses.items():
         texts = [
-            run.fate.outcome.value if run.fate else short(loss)
-            for run, loss in zip(lasts, losses, strict=True)
+            say(run.fate.outcome.value) if run.fate else short(loss)
+            for run, loss in zip(lasts, without_dust(losses), strict=True)
         ]
-        fields.append((f"final {name.replace('_', ' ')}", padded(texts)))
+        label = say("final loss") if name == "loss" else say("final test loss")
+        fields.append((label, padded(texts)))
     if "accuracy" in lasts[0].figures and not sweep.runs.sampled_rows:
         shares = [percent(np.nan_to_num(run.figures["accuracy"][-1])) for run in lasts]
-        fields.append(("accuracy", padded(shares)))
+        fields.append((say("accuracy"), padded(shares)))
     return fields
 
 
@@ -83,11 +85,12 @@ def _subtitle(sweep: SweepRecording, lasts: list[RecordedRun]) -> list[str]:
     parts = wording.subtitle(replace(sweep.runs, runs=labelled, sampled_rows=None, clock="steps"))
     lengths = {run.length for run in lasts if not run.fate}
     if len(lengths) == 1 and not lasts[0].stop_reason:
-        parts.append(counted(lengths.pop(), "step"))
+        parts.append(say("{count:,} step{s}", count=lengths.pop()))
     if sweep.curvatures:
-        parts.append("curvature from μ = {:.3g} to L = {:.3g}".format(*sweep.curvatures))
+        low, high = sweep.curvatures
+        parts.append(say("curvature from μ = {low:.3g} to L = {high:.3g}", low=low, high=high))
     if sweep.runs.sampled_rows:
-        parts.append(f"curves from {sweep.runs.sampled_rows:,} sampled rows")
+        parts.append(say("curves from {count:,} sampled rows", count=sweep.runs.sampled_rows))
     return parts
 
 
@@ -117,11 +120,18 @@ def _chosen_panels(sweep: SweepRecording, spec: Spec) -> list[Panel]:
 
 def build(sweep: SweepRecording, spec: Spec) -> Scene:
     dataset, dial, lasts = sweep.dataset, Dial(sweep), _lasts(sweep)
-    method = lasts[0].label if lasts[0].named else lasts[0].title
+    method = lasts[0].label if lasts[0].named else translated(lasts[0].title)
     subtitle = _subtitle(sweep, lasts)
     if sweep.option == "degree":  # the lesson is the model's, whatever fits it
-        method, subtitle = "Polynomial fit", [*subtitle, f"by {method}"]
-    title = f"{method}: {dial.name} from {sweep.values[0]:g} to {sweep.values[-1]:g}"
+        method, subtitle = say("Polynomial fit"), [*subtitle, say("by {method}", method=method)]
+    first, last = sweep.values[[0, -1]]
+    title = say(
+        "{method}: {option} from {first:g} to {last:g}",
+        method=method,
+        option=dial.name,
+        first=first,
+        last=last,
+    )
     title = title if spec.title is None else spec.title
     details = chosen_subtitle(spec, subtitle)
     page = open_page(spec, dataset, [title, *details], lasts[0].subject.variables)

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 from gdanim.draw.kit.arrange import arrange
 from gdanim.draw.kit.captions import add_lines
+from gdanim.draw.kit.live_text import cells
 from gdanim.draw.kit.page import Page, Seek
 from gdanim.draw.panels import draw_panel
 from gdanim.draw.scenes.opening import check_renames
+from gdanim.languages import say
 from gdanim.recording.swept import Swept
 from gdanim.spec.panels import Panel
 from gdanim.spec.settings import Spec
@@ -24,29 +26,29 @@ def fitting_story(swept: Swept, position: int) -> str:
     if "test_loss" not in swept.losses or swept.option not in FREES or best is None:
         return ""
     if position == best:
-        return "The lowest test loss: the best fit to rows it has not seen."
+        return say("The lowest test loss: the best fit to rows it has not seen.")
     if swept.losses["test_loss"][position] <= NEAR_BEST * swept.losses["test_loss"][best]:
-        return "The test loss is close to its lowest."
+        return say("The test loss is close to its lowest.")
     if (swept.values[position] > swept.values[best]) == FREES[swept.option]:
-        return "Overfitting: it follows the noise of the training rows."
-    return "Underfitting: it is held back, and misses some of the pattern."
+        return say("Overfitting: it follows the noise of the training rows.")
+    return say("Underfitting: it is held back, and misses some of the pattern.")
 
 
 def add_stories(page: Page, stories: Sequence[str]) -> list[Seek]:
     """A line under the title, with a story for each value."""
     if not any(stories):
         return []
-    longest = max(map(len, stories))
+    longest = max(map(cells, stories))
     return [add_lines(page, [page.theme.accent], longest, lambda at: [stories[at.tick]], headline=True)]
 
 
 def add_panels(page: Page, panels: Sequence[Panel], swept: Swept, spec: Spec) -> list[Seek]:
-    cells = arrange(page.free, True, len(panels) - 1, 1)
-    if [panel.name for panel in panels[1:]] == ["outcome", "loss"] and cells[1].left == cells[2].left:
-        extra = 0.18 * cells[1].height  # it has the longer key, and more to say
-        cells[1:] = cells[1].inset(bottom=-extra), cells[2].inset(top=extra)
+    boxes = arrange(page.free, True, len(panels) - 1, 1)
+    if [panel.name for panel in panels[1:]] == ["outcome", "loss"] and boxes[1].left == boxes[2].left:
+        extra = 0.18 * boxes[1].height  # it has the longer key, and more to say
+        boxes[1:] = boxes[1].inset(bottom=-extra), boxes[2].inset(top=extra)
     seeks = []
-    for panel, cell in zip(panels, cells, strict=True):
+    for panel, cell in zip(panels, boxes, strict=True):
         seeks += draw_panel(panel, page, cell, swept, spec)
     check_renames(page, spec)
     return seeks

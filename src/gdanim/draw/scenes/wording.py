@@ -5,60 +5,79 @@ from collections.abc import Sequence
 from typing import Any
 
 from gdanim.draw.kit.digits import signed
-from gdanim.phrases import counted, point
+from gdanim.languages import message, say, translated
+from gdanim.phrases import point
 from gdanim.recording.descent import RecordedRun, Recording, Subject
 from gdanim.spec.constraints import Constraint
-from gdanim.spec.settings import SETTINGS, typed
+from gdanim.spec.settings import SETTINGS
 
 # How each setting is put. A legend has less room than the subtitle.
 PHRASES = {
-    "model": "{}",
-    "lr": "learning rate {:g}",
-    "l2": "L2 {:g}",
-    "l1": "L1 {:g}",
-    "beta1": "β₁ {:g}",
-    "beta2": "β₂ {:g}",
-    "schedule": "{} schedule",
-    "radius": "first radius {:g}",
-    "first_trial": "first trial {:g}",
-    "clip": "gradient clipped at {:g}",
-    "noise": "gradient noise σ = {:g}",
-    "warmup": "{}-step warm-up",
+    "lr": message("learning rate {value:g}"),
+    "l2": message("L2 penalty {value:g}"),
+    "l1": message("L1 penalty {value:g}"),
+    "degree": message("degree {value}"),
+    "seed": message("seed {value}"),
+    "momentum": message("momentum β = {value:g}"),
+    "weight_decay": message("weight decay {value:g}"),
+    "radius": message("first radius {value:g}"),
+    "first_trial": message("first trial {value:g}"),
+    "clip": message("gradient clipped at {value:g}"),
+    "noise": message("gradient noise σ = {value:g}"),
+    "warmup": message("{value}-step warm-up"),
 }
 BRIEF_PHRASES = PHRASES | {
-    "lr": "lr {:g}",
-    "momentum": "β {:g}",
-    "clip": "clipped at {:g}",
-    "noise": "noise {:g}",
+    "lr": message("rate {value:g}"),
+    "clip": message("clipped at {value:g}"),
+    "noise": message("noise {value:g}"),
 }
+SYMBOLS = {"beta1": "β₁", "beta2": "β₂"}
+BRIEF_SYMBOLS = SYMBOLS | {"momentum": "β", "l1": "L1", "l2": "L2"}
 WHEN_OFF = {
-    "l1": "no L1",
-    "l2": "no L2",
-    "clip": "no clipping",
-    "noise": "no noise",
-    "warmup": "no warm-up",
-    "constraint": "unconstrained",
+    "l1": message("no L1"),
+    "l2": message("no L2"),
+    "clip": message("no clipping"),
+    "noise": message("no noise"),
+    "warmup": message("no warm-up"),
+    "constraint": message("unconstrained"),
+}
+CHOICES: dict[tuple[str, object], str] = {
+    ("scale", True): message("standardised"),
+    ("scale", False): message("unscaled"),
+    ("schedule", "constant"): message("constant rate"),
+    ("schedule", "step"): message("step schedule"),
+    ("schedule", "exponential"): message("exponential schedule"),
+    ("schedule", "cosine"): message("cosine schedule"),
+    ("shuffle", "epoch"): message("shuffled each epoch"),
+    ("shuffle", "once"): message("shuffled once"),
+    ("shuffle", "never"): message("never shuffled"),
+    ("line_search", "exact"): message("exact line search"),
+    ("line_search", "armijo"): message("backtracking"),
+    ("line_search", "wolfe"): message("Wolfe line search"),
+}
+BRIEF_CHOICES = CHOICES | {
+    ("line_search", "exact"): message("exact search"),
+    ("line_search", "wolfe"): message("Wolfe search"),
 }
 # What runs of one optimiser are compared for. The rate comes last, as it often just follows from the rest.
 TOPICS = {
-    "scale": "with and without scaling",
-    "model": "models compared",
-    "degree": "degrees compared",
-    "l2": "the effect of L2",
-    "l1": "the effect of L1",
-    "batch_size": "batch sizes compared",
-    "line_search": "line searches compared",
-    "clip": "the effect of clipping",
-    "constraint": "the effect of a constraint",
-    "schedule": "schedules compared",
-    "warmup": "the effect of warm-up",
-    "noise": "the effect of noise",
-    "momentum": "how much is enough",
-    "start": "starts compared",
-    "lr": "learning rates compared",
-    "radius": "first radii compared",
+    "scale": message("{method}: with and without scaling"),
+    "model": message("{method}: models compared"),
+    "degree": message("{method}: degrees compared"),
+    "l2": message("{method}: the effect of L2"),
+    "l1": message("{method}: the effect of L1"),
+    "batch_size": message("{method}: batch sizes compared"),
+    "line_search": message("{method}: line searches compared"),
+    "clip": message("{method}: the effect of clipping"),
+    "constraint": message("{method}: the effect of a constraint"),
+    "schedule": message("{method}: schedules compared"),
+    "warmup": message("{method}: the effect of warm-up"),
+    "noise": message("{method}: the effect of noise"),
+    "momentum": message("{method}: how much is enough"),
+    "start": message("{method}: starts compared"),
+    "lr": message("{method}: learning rates compared"),
+    "radius": message("{method}: first radii compared"),
 }
-SEARCHES = {"exact": "exact {}search", "armijo": "backtracking", "wolfe": "Wolfe {}search"}
 # In the subtitle these would be read as true of every run, so they go there only if they are.
 OF_ALL_OR_EACH = {
     "lr",
@@ -83,34 +102,41 @@ def _region(constraint: Constraint, variables: Sequence[str]) -> str:
     x, y = variables
     match constraint.shape, constraint.numbers:
         case "ball", (radius,):
-            return f"within a ball of radius {radius:g}"
+            return say("within a ball of radius {radius:g}", radius=radius)
         case "diamond", (radius,):
-            return f"subject to |{x}| + |{y}| ≤ {radius:g}"
+            return say("subject to {condition}", condition=f"|{x}| + |{y}| ≤ {radius:g}")
         case "box", (x0, x1, y0, y1):
-            return signed(f"within [{x0:g}, {x1:g}] × [{y0:g}, {y1:g}]")
+            return say("within {box}", box=signed(f"[{x0:g}, {x1:g}] × [{y0:g}, {y1:g}]"))
     a, b, c = constraint.numbers
     terms = " + ".join(_weighted(factor, name) for factor, name in ((a, x), (b, y)) if factor)
-    return signed(f"subject to {terms.replace('+ -', '- ')} ≤ {c:g}")
+    return say("subject to {condition}", condition=signed(f"{terms.replace('+ -', '- ')} ≤ {c:g}"))
+
+
+def _batch(size: int, rows: int, brief: bool) -> str:
+    if size == rows and brief:
+        return say("all {count:,} row{s}", count=size)
+    if size == rows:
+        return say("all {count:,} row{s} per step", count=size)
+    return say("{count:,} row{s}", count=size) if brief else say("{count:,} row{s} per step", count=size)
 
 
 def _phrase(name: str, value: Any, rows: int, brief: bool, variables: Sequence[str] = ()) -> str:
-    if name == "scale":
-        return "standardised" if value else "unscaled"
+    choices, symbols = (BRIEF_CHOICES, BRIEF_SYMBOLS) if brief else (CHOICES, SYMBOLS)
     if name in WHEN_OFF and not value:
-        return WHEN_OFF[name]
-    if name == "line_search":
-        return SEARCHES[value].format("" if brief else "line ")
+        return say(WHEN_OFF[name])
+    if (name, value) in choices:
+        return say(choices[name, value])
+    if name in symbols:
+        return f"{symbols[name]} {value:g}"
+    if name == "model":
+        return translated(value)
     if name == "constraint":
         return _region(value, variables)
-    if name == "schedule" and value == "constant":
-        return "constant rate"
     if name == "start":
-        return "from " + signed(point(value))
+        return say("from {point}", point=signed(point(value)))
     if name == "batch_size":
-        batch = f"all {counted(value, 'row')}" if value == rows else counted(value, "row")
-        return batch if brief else f"{batch} per step"
-    phrases = BRIEF_PHRASES if brief else PHRASES
-    return phrases[name].format(value) if name in phrases else f"{name.replace('_', ' ')} {typed(value)}"
+        return _batch(value, rows, brief)
+    return say((BRIEF_PHRASES if brief else PHRASES)[name], value=value)
 
 
 def _settings_by_label(runs: Sequence[RecordedRun]) -> dict[str, dict[str, Any]]:
@@ -150,48 +176,66 @@ def title(recording: Recording) -> str:
         varying = {name for own in settings.values() for name in own} - set(_shared(settings))
         topic = next((topic for name, topic in TOPICS.items() if name in varying), None)
         if topic is None and _shared(settings).get("constraint"):
-            topic = "projected on to a set"
-        return f"{recording.runs[0].title}: {topic}" if topic else recording.runs[0].title
-    names = list(dict.fromkeys(run.label if run.named else run.title for run in recording.runs))
+            topic = message("{method}: projected on to a set")
+        method = translated(recording.runs[0].title)
+        return say(topic, method=method) if topic else method
+    names = list(dict.fromkeys(run.label if run.named else translated(run.title) for run in recording.runs))
     if len(names) > 3:
-        return f"{len(names)} optimisers compared"
-    if all(name.endswith(DESCENT) for name in names):
-        return " vs ".join(name.removesuffix(DESCENT) for name in names) + DESCENT
-    return " vs ".join(names)
+        return say("{count} optimisers compared", count=len(names))
+    if all(name.endswith(DESCENT) for name in names):  # English need say it only once
+        names[:-1] = [name.removesuffix(DESCENT) for name in names[:-1]]
+    if len(names) == 3:
+        return say("{a} vs {b} vs {c}", a=names[0], b=names[1], c=names[2])
+    return say("{a} vs {b}", a=names[0], b=names[1]) if len(names) == 2 else names[0]
+
+
+def _problem(recording: Recording, model: str | None) -> str:
+    if recording.dataset is None:
+        return translated(recording.runs[0].subject.caption)
+    if model is None:
+        return say("Data: {data}", data=recording.dataset.name)
+    return say("{model} on {data}", model=model, data=recording.dataset.name)
 
 
 def subtitle(recording: Recording) -> list[str]:
-    runs, dataset = recording.runs, recording.dataset
+    runs = recording.runs
     shared = _shared(_settings_by_label(runs))
-    parts = [f"{shared.get('model', 'Models')} on {dataset.name}" if dataset else runs[0].subject.caption]
+    parts = [_problem(recording, shared.get("model"))]
     starts = max(Counter(run.label for run in runs).values())
     if starts > 1:
         shared.pop("start", None)
-        parts.append(counted(starts, "start"))
+        parts.append(say("{count:,} start{s}", count=starts))
     for name, value in shared.items():
         if name not in NEVER_IN_SUBTITLE and not _is_usual(name, value):
             parts.append(_phrase(name, value, _rows(recording), False, runs[0].subject.variables))
     if shared.get("scale"):
-        parts.append("standardised")
+        parts.append(say("standardised"))
     if recording.sampled_rows:
-        parts.append(f"loss measured on {recording.sampled_rows:,} sampled rows")
+        parts.append(say("loss measured on {count:,} sampled rows", count=recording.sampled_rows))
     if recording.clock == "samples" and len(runs) > 1:
-        parts.append("runs advance by rows seen")
+        parts.append(say("runs advance by rows seen"))
     return parts
 
 
-def _differences(recording: Recording, among: Sequence[RecordedRun]) -> dict[str, list[str]]:
+def _differences(
+    recording: Recording, among: Sequence[RecordedRun], brief: bool = True
+) -> dict[str, list[str]]:
     """By label, the phrases that tell these runs apart."""
     settings, runs = _settings_by_label(among), {run.label: run for run in among}
     shared, rows, variables = _shared(settings), _rows(recording), among[0].subject.variables
     phrases = {
         label: [
-            _phrase(name, value, rows, True, variables) for name, value in own.items() if name not in shared
+            _phrase(name, value, rows, brief or name != "lr", variables)
+            for name, value in own.items()
+            if name not in shared
         ]
         for label, own in settings.items()
     }
     if len({(runs[label].name, *own) for label, own in phrases.items()}) < len(phrases):
-        return {label: [*own, counted(runs[label].length, "step")] for label, own in phrases.items()}
+        return {
+            label: [*own, say("{count:,} step{s}", count=runs[label].length)]
+            for label, own in phrases.items()
+        }
     return phrases
 
 
@@ -199,17 +243,26 @@ def _distinct(names: dict[str, str]) -> dict[str, str]:
     return names if len(set(names.values())) == len(names) else {label: label for label in names}
 
 
-def legend_names(recording: Recording) -> dict[str, str]:
+def _short_title(run: RecordedRun) -> str:
+    return translated(run.short_title or run.title)
+
+
+def _with_details(name: str, details: Sequence[str]) -> str:
+    return say("{name} ({details})", name=name, details=", ".join(details)) if details else name
+
+
+def legend_names(recording: Recording, brief: bool = False) -> dict[str, str]:
     """By label. No two are alike."""
-    phrases = _differences(recording, recording.runs)
+    phrases = _differences(recording, recording.runs, brief)
     shared = _shared(_settings_by_label(recording.runs))
     names = {}
     for run in recording.runs:
-        own = ", ".join(phrases[run.label])
-        names[run.label] = f"{run.name} ({own})" if own else run.name
         if run.named:  # its label stands for its settings, but clipping is never left unsaid
             clip = run.settings.get("clip") if "clip" not in shared else None
-            names[run.label] = f"{run.label} ({BRIEF_PHRASES['clip'].format(clip)})" if clip else run.label
+            names[run.label] = _with_details(run.label, [_phrase("clip", clip, 0, True)] if clip else [])
+        else:
+            method = _short_title(run) if brief else translated(run.title)
+            names[run.label] = _with_details(method, phrases[run.label])
     return _distinct(names)
 
 
@@ -221,7 +274,7 @@ def short_names(recording: Recording) -> dict[str, str]:
         own_runs = [run for run in recording.runs if run.name == optimiser]
         for label, phrases in _differences(recording, own_runs).items():
             if len(optimisers) > 1 or not phrases:
-                names[label] = " ".join([optimiser, *phrases])
+                names[label] = " ".join([_short_title(own_runs[0]), *phrases])
             else:
                 names[label] = ", ".join(phrases)
     return _distinct(names | {run.label: run.label for run in recording.runs if run.named})
@@ -231,9 +284,5 @@ def subject_names(subjects: Sequence[Subject]) -> list[str]:
     """What tells each from the others."""
     varying = [name for name in subjects[0].settings if len({each.settings[name] for each in subjects}) > 1]
     return [
-        ", ".join(
-            each.caption if name == "model" else _phrase(name, each.settings[name], 0, brief=True)
-            for name in varying
-        )
-        for each in subjects
+        ", ".join(_phrase(name, each.settings[name], 0, brief=True) for name in varying) for each in subjects
     ]

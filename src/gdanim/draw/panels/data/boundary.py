@@ -15,6 +15,7 @@ from gdanim.draw.panels.data.pins import Pins
 from gdanim.draw.panels.data.points import Sample, add_rings, ring_key
 from gdanim.draw.panels.data.regions import add_regions
 from gdanim.draw.panels.tracks import Track
+from gdanim.languages import say
 from gdanim.recording.descent import Predictor
 
 
@@ -36,11 +37,11 @@ def boundary_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sampl
     notes = sample.notes
     sized = bool(piles.mixed.any())
     if sized:
-        notes.append(PILED)
+        notes.append(say(PILED))
     if len(across.breaks) or len(up.breaks):
-        notes.append(SQUEEZED)
+        notes.append(say(SQUEEZED))
     x, y = Axis(dataset.features[0], across.ticks), Axis(dataset.features[1], up.ticks)
-    title = sample.title(page, cell, "decision boundary")
+    title = sample.title(page, cell, say("decision boundary"))
     key = [*sample.key, *ring_key(tracks)]
     plot = Plot(page, cell, title, bounds, x, y, key=key, notes=notes)
 

@@ -8,8 +8,9 @@ from gdanim.arrays import Array, surround
 from gdanim.draw.kit.digits import Ticks, linear_ticks, short
 from gdanim.draw.kit.marks import Stroke
 from gdanim.draw.kit.plot import Plot
+from gdanim.languages import message
 
-SQUEEZED = "squeezed past the dashed line"
+SQUEEZED = message("squeezed past the dashed line")
 MARGIN, STRIP = 0.08, 0.12  # shares of the span of the rows that are not far
 
 

@@ -10,8 +10,9 @@ from gdanim.draw.kit.marks import Dots, Fills, Mark
 from gdanim.draw.kit.page import Box
 from gdanim.draw.kit.plot import Plot
 from gdanim.draw.panels.data.points import Sample
+from gdanim.languages import message
 
-PILED = "pies and large marks hold several rows"
+PILED = message("pies and large marks hold several rows")
 LEAST_SHARE = 0.05  # of a pie, so that one row among hundreds can be seen
 
 

@@ -13,6 +13,7 @@ from gdanim.draw.kit.page import BODY, Box, Page, Seek
 from gdanim.draw.kit.plot import Key, Plot
 from gdanim.draw.kit.theme import Theme, mix
 from gdanim.draw.panels.tracks import Track
+from gdanim.languages import say
 from gdanim.moment import Moment
 from gdanim.recording.descent import Predictor
 
@@ -79,16 +80,17 @@ class Sample:
     def notes(self) -> list[str]:
         if len(self.y) == self._total:
             return []
-        notes = [f"a sample of {len(self.y):,} of {self._total:,} rows"]
+        notes = [say("a sample of {count:,} of {total:,} rows", count=len(self.y), total=self._total)]
         if self.dataset.classes and self._shares.max() > self._share:
-            notes.append("rare classes get more than their share")
+            notes.append(say("rare classes get more than their share"))
         return notes
 
     def title(self, page: Page, cell: Box, subject: str) -> str:
         """A user's target comes first, since a title that is too long keeps its start."""
         if self.dataset.built_in or self.dataset.target == "y":
             return subject.capitalize()
-        return f"{page.shorten(self.dataset.target, BODY, 0.4 * cell.width)}: {subject}"
+        target = page.shorten(self.dataset.target, BODY, 0.4 * cell.width)
+        return say("{target}: {subject}", target=target, subject=subject)
 
     @property
     def size(self) -> float:
@@ -127,8 +129,8 @@ class Sample:
         labels = sorted(range(len(self.dataset.classes)), key=self._rank)
         key = [(self.dot(label, size=11), self.name(label)) for label in labels]
         if self.is_test.any():
-            key = key or [(self.dot(size=11), "training rows")]
-            key.append((Dot("o", 9, self.theme.paper, self.theme.muted, 1.3), "test rows"))
+            key = key or [(self.dot(size=11), say("training rows"))]
+            key.append((Dot("o", 9, self.theme.paper, self.theme.muted, 1.3), say("test rows")))
         return key
 
     def layers(self, shuffled: bool | Array = False) -> list[tuple[Dot, Array]]:
@@ -163,7 +165,7 @@ def design_inputs(tracks: Sequence[Track], x: Array) -> dict[Predictor, Array]:
 def ring_key(tracks: Sequence[Track]) -> Key:
     if len(tracks) > 1 or not tracks[0].batches:
         return []
-    return [(Dot("o", 14, None, tracks[0].colour, 2.4), "this step's rows")]
+    return [(Dot("o", 14, None, tracks[0].colour, 2.4), say("this step's rows"))]
 
 
 def _step_under_way(track: Track, moment: Moment) -> int:

@@ -11,6 +11,7 @@ from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import Axis, Plot
 from gdanim.draw.panels.data.points import Sample, add_rings, design_inputs, ring_key
 from gdanim.draw.panels.tracks import Track, by_label
+from gdanim.languages import say
 from gdanim.moment import Moment
 
 
@@ -25,15 +26,16 @@ def predicted_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Samp
     reach = max(1.5 * np.ptp(across), np.quantile(np.abs(np.concatenate(ends[1::2]) - across.mean()), 0.99))
     heights = heights[np.abs(heights - across.mean()) <= reach]
     bounds = np.hstack([across, surround(heights[:, None], 0.08)])
-    x, y = Axis(f"actual {dataset.target}"), Axis(f"predicted {dataset.target}")
-    key = [(line_swatch(theme.muted, dashed=True), "perfect fit"), *sample.key, *ring_key(tracks)]
+    x = Axis(say("actual {target}", target=dataset.target))
+    y = Axis(say("predicted {target}", target=dataset.target))
+    key = [(line_swatch(theme.muted, dashed=True), say("perfect fit")), *sample.key, *ring_key(tracks)]
     any_outside = any(((end < bounds[0, 1]) | (end > bounds[1, 1])).any() for end in ends)
     if any_outside:
-        key.append((Dot("x", 8, None, theme.muted, 2), "off the scale"))
+        key.append((Dot("x", 8, None, theme.muted, 2), say("off the scale")))
     notes = sample.notes
     if len(shown) < len(tracks):
-        notes.append("from the first start")
-    plot = Plot(page, cell, "Predicted against actual", bounds, x, y, key=key, notes=notes, grid=True)
+        notes.append(say("from the first start"))
+    plot = Plot(page, cell, say("Predicted against actual"), bounds, x, y, key=key, notes=notes, grid=True)
     page.still(Stroke(plot.space, theme.muted, 3, np.hstack([across, across]), dash=8))
 
     def dot(track: Track, hollow: bool) -> Dot:

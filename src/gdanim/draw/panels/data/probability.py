@@ -14,6 +14,7 @@ from gdanim.draw.panels.data.piles import PILED, Piles
 from gdanim.draw.panels.data.points import Sample, add_rings, design_inputs, ring_key
 from gdanim.draw.panels.data.regions import add_regions
 from gdanim.draw.panels.tracks import Track
+from gdanim.languages import say
 from gdanim.moment import Moment
 
 
@@ -37,12 +38,12 @@ def probability_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sa
     sized = shared and piles.counts.max() > 1
     notes = sample.notes
     if sized:
-        notes.append(PILED)
+        notes.append(say(PILED))
     if len(across.breaks):
-        notes.append(SQUEEZED)
+        notes.append(say(SQUEEZED))
     x = Axis(dataset.features[0], across.ticks)
-    y = Axis(f"P({dataset.classes[1]})" if count == 2 else "probability", _probability_ticks)
-    title = sample.title(page, cell, "predicted probability")
+    y = Axis(f"P({dataset.classes[1]})" if count == 2 else say("probability"), _probability_ticks)
+    title = sample.title(page, cell, say("predicted probability"))
     key = [*sample.key, *ring_key(tracks)]
     plot = Plot(page, cell, title, bounds, x, y, key=key, notes=notes, grid=not alone)
 

@@ -14,6 +14,7 @@ from gdanim.draw.kit.plot import Axis, Plot
 from gdanim.draw.panels.data.points import Sample, add_rings, design_inputs, ring_key
 from gdanim.draw.panels.data.regions import LEVELS, band_tints, margins
 from gdanim.draw.panels.tracks import Track, by_label
+from gdanim.languages import say
 from gdanim.moment import Moment
 
 BOUNDS = np.array([[-1.03, 0.0], [1.03, 1.0]])
@@ -89,7 +90,7 @@ def _feature_axis(name: str, values: Array, heights: Array) -> Axis:
             for at, label in zip(chosen, labels, strict=True)
         ]
 
-    return Axis(f"{name}, low to high", ticks)
+    return Axis(say("{name}, low to high", name=name), ticks)
 
 
 def _add_backdrop(plot: Plot, scale: ScoreScale, colours: Sequence[str], lanes: int) -> None:
@@ -138,7 +139,7 @@ def scores_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sample)
         for label, name in enumerate(classes):
             own = sample.y == label
             heights[0][own] = _in_lane(names.index(name), lanes, _spread(sample.y[own]))
-        y = _lane_axis(page, cell, "true class", names)
+        y = _lane_axis(page, cell, say("true class"), names)
         key = key[len(classes) :]  # the lanes name the classes
     else:
         feature = _telling_feature(sample.x, sample.y)
@@ -147,14 +148,15 @@ def scores_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sample)
 
     scale = ScoreScale(_typical_score(shown, shown_scores))
     if in_lanes:
-        title, meaning = "rows left of the line are wrong", "true class's score minus the best other score"
+        title = say("misclassified rows lie left of the line")
+        meaning = say("true class's score minus the best other score")
         colours = [theme.tint(theme.alert, 0.6), theme.tint(theme.muted, 0.25)]
     else:
-        title, meaning = "each row's score", f"log odds of {sample.name(1)}"
+        title, meaning = say("each row's score"), say("log odds of {name}", name=sample.name(1))
         colours = [sample.colour(0), sample.colour(1)]
-    notes = ["the scale is squeezed towards both ends", *sample.notes]
+    notes = [say("the scale is squeezed towards both ends"), *sample.notes]
     if len(shown) < len(tracks):
-        notes.append("from the first start")
+        notes.append(say("from the first start"))
     title = sample.title(page, cell, title)
     plot = Plot(page, cell, title, BOUNDS, Axis(meaning, scale.ticks), y, key=key, notes=notes)
     _add_backdrop(plot, scale, colours, lanes)

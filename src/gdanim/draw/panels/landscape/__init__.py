@@ -4,11 +4,12 @@ from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.panels.landscape.flat import flat_panel
 from gdanim.draw.panels.landscape.key import landscape_key
 from gdanim.draw.panels.tracks import View
+from gdanim.languages import say
 
 
 def draw(page: Page, cell: Box, view: View) -> list[Seek]:
     key = landscape_key(page.theme, view) if cell.width > 260 else ()
-    title = view.name or "Loss landscape"
+    title = view.name or say("Loss landscape")
     if view.spec.view == "3d" and view.plane.bounds.shape[1] == 2:
         from gdanim.draw.panels.landscape.solid import solid_panel  # a flat clip need not wait for it
 

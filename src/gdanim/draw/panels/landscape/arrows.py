@@ -15,6 +15,7 @@ from gdanim.draw.kit.theme import Theme
 from gdanim.draw.panels.landscape.working import LEGS, Part, Shape, level_words, shapes_of
 from gdanim.draw.panels.tracks import Track, View, by_label
 from gdanim.explanation import Explanation
+from gdanim.languages import say
 from gdanim.moment import Moment
 from gdanim.recording.plane import Plane
 
@@ -76,7 +77,7 @@ def working_key(theme: Theme, tracks: Sequence[Track], plane: Plane) -> Key:
         order += [Part.MOMENTUM, Part.LOOK_AHEAD]
     order += [part for part in Part if part not in (*order, Part.STEP)]
     order += [Part.STEP]
-    words = {part: part.value for part in Part}
+    words = {part: say(part.value) for part in Part}
     words[Part.LEVEL] = level_words(step for track in firsts for step in track.explanations.values())
     key = []
     for part in filter(found.__contains__, order):

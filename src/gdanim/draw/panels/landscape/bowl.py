@@ -7,6 +7,7 @@ from gdanim.draw.kit.camera import Floor
 from gdanim.draw.kit.contours import Contours
 from gdanim.draw.kit.stage import PLINTH
 from gdanim.draw.kit.terrain import Terrain, lit, marched
+from gdanim.languages import say
 from gdanim.moment import Moment
 from gdanim.recording.penalised import RidgeRecording
 
@@ -36,13 +37,13 @@ class Bowl:
         self.notes: tuple[str, ...] = ()
         if len(names) == 2:
             basis, unit = np.eye(2), ridge.deviations
-            self.labels = tuple(f"weight of {name}" for name in names)
+            self.labels = tuple(say("weight of {feature}", feature=name) for name in names)
         else:
             basis, unit = eigenvectors, np.ones(2)
-            self.labels = ("smallest eigenvector", "largest eigenvector")
-            self.notes += (f"the plane of two of the {len(names)} eigenvectors",)
+            self.labels = (say("smallest eigenvector"), say("largest eigenvector"))
+            self.notes += (say("the plane of two of the {count} eigenvectors", count=len(names)),)
         if ridge.resampled_rows < len(ridge.dataset.y):
-            self.notes += (f"resamples of {ridge.resampled_rows:,} rows",)
+            self.notes += (say("resamples of {count:,} rows", count=ridge.resampled_rows),)
         solutions, resamples = ridge.weights @ basis.T, ridge.resamples @ basis.T
 
         # Equal units both ways, so that a round bowl looks round. One wild resample may not shrink the rest.

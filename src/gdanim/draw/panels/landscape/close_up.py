@@ -15,6 +15,7 @@ from gdanim.draw.panels.landscape.limits import shade_inside, zero_axes, zero_li
 from gdanim.draw.panels.landscape.working import Part, Shape, shapes_of
 from gdanim.draw.panels.tracks import View
 from gdanim.explanation import Cause, Explanation
+from gdanim.languages import say
 from gdanim.moment import Moment
 from gdanim.recording.plane import Plane, outline_in
 
@@ -52,7 +53,7 @@ def _held(step: Explanation, plane: Plane) -> Array:
 def draw(page: Page, cell: Box, view: View) -> list[Seek]:
     track, plane, theme = view.tracks[0], view.plane, page.theme
     room = cell.inset(bottom=1.5 * SMALL)
-    plot = Plot(page, room, "This step, enlarged", np.array([[-0.5, -0.5], [0.5, 0.5]]), BARE, BARE)
+    plot = Plot(page, room, say("This step, enlarged"), np.array([[-0.5, -0.5], [0.5, 0.5]]), BARE, BARE)
     box = plot.box
     sides = np.array([box.width, box.height])
     corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) / 2
@@ -103,7 +104,7 @@ def draw(page: Page, cell: Box, view: View) -> list[Seek]:
         if step is None:
             return
         centre, size = window(step)
-        width.text = f"this view is {short(size[0])} wide"
+        width.text = say("this view is {width} wide", width=short(size[0]))
         recent, *edges = scenery(step)
         head.points = (track.glide(track.thetas, moment)[None] - centre) / size
         path.points, start.points = np.vstack([recent[:-1], head.points]), recent[-2:-1]

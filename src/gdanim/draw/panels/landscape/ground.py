@@ -11,6 +11,7 @@ from gdanim.draw.kit.page import SMALL, Box, Page
 from gdanim.draw.kit.plot import BARE, Axis, Key, Plot
 from gdanim.draw.panels.landscape.working import Part, shapes_of
 from gdanim.draw.panels.tracks import View
+from gdanim.languages import say
 from gdanim.recording.plane import Plane
 
 Place = Callable[[Array], Array]  # points of the plane to points of the plot
@@ -47,7 +48,7 @@ def _contour_plot(page: Page, cell: Box, title: str, plane: Plane, key: Key) -> 
     equal = max(misfit, 1 / misfit) <= (MOST_NARROWING if plane.fixed else MOST_WIDENING)
     if equal and not plane.fixed:
         plane = plane.widened(across / up)
-    notes = plane.notes if equal else ("the axes' scales differ", *plane.notes)
+    notes = plane.notes if equal else (say("the axes' scales differ"), *plane.notes)
     plot = Plot(page, cell, title, plane.bounds, x, y, key=key, notes=notes, equal=equal)
     xs, ys, losses = plane.grid()
     count = int(np.clip(np.sqrt(across * up) / RING_SPACING, 11, 16))
@@ -87,7 +88,15 @@ def _curve_plot(page: Page, cell: Box, title: str, view: View, key: Key) -> tupl
     heights = np.vstack([heights, _model_floors(view, heights)])
     bounds = np.hstack([plane.bounds, surround(heights, 0.08)])
     plot = Plot(
-        page, cell, title, bounds, Axis(plane.labels[0]), Axis("loss"), key=key, notes=plane.notes, grid=True
+        page,
+        cell,
+        title,
+        bounds,
+        Axis(plane.labels[0]),
+        Axis(say("loss")),
+        key=key,
+        notes=plane.notes,
+        grid=True,
     )
     curve[1:][np.abs(np.diff(curve[:, 1])) > np.ptp(bounds[:, 1])] = np.nan
     page.still(Stroke(plot.space, page.theme.muted, 2.5, plot.near(curve)))

@@ -9,9 +9,9 @@ from gdanim.draw.panels.landscape.arrows import working_key
 from gdanim.draw.panels.landscape.limits import zero_axes
 from gdanim.draw.panels.landscape.working import Part
 from gdanim.draw.panels.tracks import View
+from gdanim.languages import say
 
 MOST_ENTRIES = 4  # past these, the words of a key are cut short
-BRIEFLY = {"minimum in the set": "minimum", Part.MODEL.value: "model"}
 
 
 def minimum_dot(theme: Theme) -> Dot:
@@ -22,17 +22,22 @@ def landscape_key(theme: Theme, view: View) -> Key:
     key, plane = [], view.plane
     if len(plane.minima):
         confined = all(track.settings.get("constraint") for track in view.tracks)
-        key.append((replace(minimum_dot(theme), size=13), "minimum in the set" if confined else "minimum"))
+        key.append(
+            (replace(minimum_dot(theme), size=13), say("minimum in the set") if confined else say("minimum"))
+        )
     if plane.valley is not None:
-        key.append((line_swatch(theme.muted, dashed=True), "line of minima"))
+        key.append((line_swatch(theme.muted, dashed=True), say("line of minima")))
     if plane.constraints:
-        key.append((line_swatch(theme.ink if view.spec.view == "3d" else theme.muted), "edge of the set"))
+        key.append(
+            (line_swatch(theme.ink if view.spec.view == "3d" else theme.muted), say("edge of the set"))
+        )
     if zero_axes(view) and view.spec.view == "2d":
-        key.append((line_swatch(theme.accent, dashed=True), "zero weight"))
+        key.append((line_swatch(theme.accent, dashed=True), say("zero weight")))
     if view.spec.explain:
         key += working_key(theme, view.tracks, plane)
     if len(key) > MOST_ENTRIES:
-        key = [entry for entry in key if entry[1] != Part.STEP.value]  # the run's colour says as much
+        key = [entry for entry in key if entry[1] != say(Part.STEP.value)]  # the run's colour says it
     if len(key) > MOST_ENTRIES:
-        key = [(dot, BRIEFLY.get(words, words)) for dot, words in key]
+        briefly = {say("minimum in the set"): say("minimum"), say(Part.MODEL.value): say("model")}
+        key = [(dot, briefly.get(words, words)) for dot, words in key]
     return key

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gdanim.arrays import Array, between
+from gdanim.draw.kit.live_text import cells
 from gdanim.draw.kit.marks import NOWHERE
 from gdanim.draw.kit.page import BODY, Seek
 from gdanim.draw.kit.plot import Plot
@@ -15,10 +16,11 @@ from gdanim.draw.panels.landscape.arrows import colour_of, step_on_show
 from gdanim.draw.panels.landscape.working import CIRCLE, Part, Shape
 from gdanim.draw.panels.tracks import Track
 from gdanim.explanation import Explanation
+from gdanim.languages import message, say
 from gdanim.moment import Moment, Span, Stage
 
 NAMED = (Part.PROJECTION, Part.THRESHOLD, Part.GRADIENT, Part.MOMENTUM, Part.LOOK_AHEAD)
-OLD, NEW = "old θ", "new θ"
+OLD, NEW = message("old θ"), message("new θ")
 SIDES = CIRCLE[:-1:6] / np.abs(CIRCLE[:-1:6]).max(1, keepdims=True)  # round a square
 GAPS = (14, 20, 28, 40, 52)  # points from a mark to its label
 CLEAR = 11  # points between a label and any mark
@@ -84,7 +86,7 @@ def add_labels(
     """`scenery` gives the other lines to keep off. A label for which there is no room is left to the key."""
     colours = {part.value: colour_of(plot.theme, part, track.colour) for part in NAMED}
     colours |= dict.fromkeys((OLD, NEW), track.colour)
-    rows = {words: wrap(words, WIDEST) if " " in words else [words] for words in colours}
+    rows = {words: wrap(say(words), WIDEST) if " " in say(words) else [say(words)] for words in colours}
     texts = {row: plot.page.live_text(0, 0, BODY, colours[words]) for words in rows for row in rows[words]}
 
     def wanted(step: Explanation) -> list[Label]:
@@ -102,7 +104,7 @@ def add_labels(
         for label in labels:
             alike = [each.mark for each in labels if each is not label and len(each.mark) == len(label.mark)]
             own = rows[label.words]
-            half = texts[own[0]].advance * np.array([max(map(len, own)) / 2, 0.8])
+            half = texts[own[0]].advance * np.array([max(map(cells, own)) / 2, 0.8])
             half[1] += (len(own) - 1) * LEADING / 2
             rivals, centre = np.vstack([NOWHERE, *map(_traced, alike)]), None
             if len(label.mark) == 2:  # from across the path, it would seem to name the path
@@ -123,6 +125,6 @@ def add_labels(
             own = rows[label.words] if label.is_due(phase) else []
             for index, row in enumerate(own):
                 text, drop = texts[row], (index - (len(own) - 1) / 2) * LEADING
-                text.text, text.baseline = row, (x - text.advance * len(row) / 2, y + drop + 0.28 * BODY)
+                text.text, text.baseline = row, (x - text.advance * cells(row) / 2, y + drop + 0.28 * BODY)
 
     return seek

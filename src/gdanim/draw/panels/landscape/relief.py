@@ -11,6 +11,7 @@ from gdanim.draw.kit.contours import Contours
 from gdanim.draw.kit.sight import Watched, best_camera
 from gdanim.draw.kit.stage import PLINTH
 from gdanim.draw.kit.terrain import CLIFF, HOLE, Terrain, gridded, lamp, lit, refined
+from gdanim.languages import say
 from gdanim.recording.plane import Plane
 from gdanim.spec.settings import Spec
 
@@ -49,7 +50,7 @@ class Relief:
         """`fineness` is the side of the grid in which pixels look up their ground."""
         self.floor, self.notes = Floor(plane.bounds, plane.labels), plane.notes
         if plane.labels and not self.floor.to_scale:
-            self.notes += ("the axes' scales differ",)
+            self.notes += (say("the axes' scales differ"),)
         losses = plane.grid()[2]
         rises = (losses - np.nanmin(losses)) / (np.nanmax(losses) - np.nanmin(losses) or 1)
         knee, median = np.quantile(rises[np.isfinite(rises)], [0.04, 0.5]).tolist()
@@ -58,7 +59,7 @@ class Relief:
         if 0 < median < 0.06:
             knee = max(knee, 1e-30)
             levels = np.log1p(levels / knee) / float(np.log1p(1 / knee))
-            self.notes += ("height on a log scale",)
+            self.notes += (say("height on a log scale"),)
         self._levels = levels.clip(0, 1)
         along_y, along_x = np.gradient(self._levels, *(2 * self.floor.half[::-1] / (fineness - 1)).tolist())
         # Rough ground is kept low, or each bump would hide the next.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from enum import Enum
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +10,12 @@ import numpy as np
 from gdanim.arrays import Array, between
 from gdanim.draw.kit.marks import NOWHERE, joined
 from gdanim.explanation import ELLIPSE_REACH, Cause, Explanation
+from gdanim.languages import message, say
 from gdanim.moment import Span, Stage
 from gdanim.recording.plane import Plane
 
 RINGS = (1, 0.5)  # the model's contours, as shares of the way from its level point to the start
+MINIMUM, SADDLE, MAXIMUM = message("minimum"), message("saddle"), message("maximum")
 TURN = np.linspace(0, 2 * np.pi, 97)
 CIRCLE = np.c_[np.cos(TURN), np.sin(TURN)]
 
@@ -20,23 +23,23 @@ CIRCLE = np.c_[np.cos(TURN), np.sin(TURN)]
 class Part(Enum):
     """In the order of painting, with the words of the key."""
 
-    TRUE_CURVATURE = "true curvature"
-    ESTIMATE = "estimate"
-    MODEL = "quadratic model"
-    RADIUS = "trust radius"
-    SEARCH = "search line"
-    TANGENT = "tangent"
-    UNCLIPPED = "unclipped"
-    STEP = "step"
-    DOWNHILL = "downhill"
-    GRADIENT = "gradient step"
-    MOMENTUM = "momentum"
-    RULE = "the rule's part"
-    PROJECTION = "projection"
-    THRESHOLD = "soft threshold"
-    LEVEL = "model's minimum"  # or its saddle or maximum: see level_words
-    LOOK_AHEAD = "look-ahead"
-    REJECTED = "rejected"
+    TRUE_CURVATURE = message("true curvature")
+    ESTIMATE = message("estimate")
+    MODEL = message("quadratic model")
+    RADIUS = message("trust radius")
+    SEARCH = message("search line")
+    TANGENT = message("tangent")
+    UNCLIPPED = message("unclipped")
+    STEP = message("step")
+    DOWNHILL = message("downhill")
+    GRADIENT = message("gradient step")
+    MOMENTUM = message("momentum")
+    RULE = message("the rule's part")
+    PROJECTION = message("projection")
+    THRESHOLD = message("soft threshold")
+    LEVEL = message("model's minimum")  # or its saddle or maximum: see level_words
+    LOOK_AHEAD = message("look-ahead")
+    REJECTED = message("rejected")
 
 
 LEGS = {
@@ -78,20 +81,21 @@ def _level_point(step: Explanation, model: Array) -> Array | None:
 
 def _kind_of_level(model: Array) -> str:
     rises = np.linalg.eigvalsh(model) > 0
-    return "minimum" if rises.all() else "saddle" if rises.any() else "maximum"
+    return MINIMUM if rises.all() else SADDLE if rises.any() else MAXIMUM
 
 
 def _aim(step: Explanation, model: Array) -> Array | None:
     """The level point, if the method has a use for it. A trust region seeks only a minimum."""
     centre = _level_point(step, model)
-    return None if centre is None or (step.radius and _kind_of_level(model) != "minimum") else centre
+    return None if centre is None or (step.radius and _kind_of_level(model) != MINIMUM) else centre
 
 
 def level_words(steps: Iterable[Explanation]) -> str:
     """What these steps' level points are."""
     models = [step.model for step in steps if step.model is not None and _aim(step, step.model) is not None]
     found = set(map(_kind_of_level, models))
-    return "model's " + " or ".join(kind for kind in ("minimum", "saddle", "maximum") if kind in found)
+    kinds = [say(kind) for kind in (MINIMUM, SADDLE, MAXIMUM) if kind in found] or [say(MINIMUM)]
+    return say("model's {point}", point=reduce(lambda a, b: say("{a} or {b}", a=a, b=b), kinds))
 
 
 def _flat_model(step: Explanation, model: Array, reach: float) -> Iterator[Shape]:

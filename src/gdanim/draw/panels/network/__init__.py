@@ -14,6 +14,7 @@ from gdanim.draw.panels.network.colours import sign_colours
 from gdanim.draw.panels.network.diagram import add_diagram
 from gdanim.draw.panels.network.units import layers_of
 from gdanim.draw.panels.tracks import Track, View, by_label
+from gdanim.languages import say
 
 TICK_ROOM = 53  # that a Plot keeps on its left, and that this one does not need
 BEST_SHAPE = 2  # of one network among several: its width over its height
@@ -49,15 +50,15 @@ def draw(page: Page, cell: Box, view: View) -> list[Seek]:
     sample = Sample(dataset, page.theme, muted=False)
     chart, heaviest = Chart(sample), _heaviest_weight(tracks)
     signs = sign_colours(sample, len(layers_of(tracks[0]).weights(tracks[0].thetas[0])[-1]))
-    key = [(line_swatch(signs[0]), "negative"), (line_swatch(signs[1]), "positive")]
-    notes = [f"lines: weights, widest at ±{heaviest:g}", chart.note, *sample.notes]
+    key = [(line_swatch(signs[0]), say("negative")), (line_swatch(signs[1]), say("positive"))]
+    notes = [say("lines: weights, widest at ±{weight:g}", weight=heaviest), chart.note, *sample.notes]
     if dataset.classes or chart.is_line:
         key += sample.key
     else:
-        notes.append(f"output: {dataset.target} less its mean")
+        notes.append(say("output: {target} less its mean", target=dataset.target))
     if len(tracks) < len(view.tracks):
-        notes.append("from the first start")
-    title = f"Network: {view.name}" if view.name else "Network"
+        notes.append(say("from the first start"))
+    title = say("Network: {name}", name=view.name) if view.name else say("Network")
     unit_square = np.array([[0, 0], [1, 1]])
     plot = Plot(page, cell.inset(left=-TICK_ROOM), title, unit_square, BARE, BARE, key=key, notes=notes)
 

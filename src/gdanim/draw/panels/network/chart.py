@@ -4,6 +4,7 @@ import numpy as np
 
 from gdanim.arrays import Array, between, grid_points, surround
 from gdanim.draw.panels.data.points import Sample
+from gdanim.languages import say
 
 
 def _along_main_directions(x: Array) -> Array:
@@ -30,10 +31,10 @@ class Chart:
     @property
     def note(self) -> str:
         if self.is_line:
-            return f"curves: response to {self.features[0]}"
+            return say("curves: response to {x}", x=self.features[0])
         if len(self.features) == 2:
-            return f"maps: response to {self.features[0]} and {self.features[1]}"
-        return "maps: response to the nearest row, on 2 principal components"
+            return say("maps: response to {x} and {y}", x=self.features[0], y=self.features[1])
+        return say("maps: response to the nearest row, on 2 principal components")
 
     def axes(self, nodes: int) -> list[Array]:
         return [between(ends, nodes) for ends in self.bounds.T]

@@ -14,9 +14,10 @@ from gdanim.draw.panels.network.layout import LEAST_GAP, Column, Layout, lay_out
 from gdanim.draw.panels.network.output import add_output
 from gdanim.draw.panels.network.units import add_units, layers_of, strongest_units
 from gdanim.draw.panels.tracks import Track
+from gdanim.languages import message, say
 from gdanim.moment import Moment
 
-SUBSET = "units with the largest final weights"
+SUBSET = message("units with the largest final weights")
 
 
 def _crisp(page: Page, box: Box) -> Box:
@@ -29,7 +30,7 @@ def _layout(page: Page, cell: Box, indent: float, widths: list[int]) -> Layout:
     if layout and layout.leaves_out_units(widths):
         layout = lay_out(area.inset(bottom=LINE - 2), widths)
         x, y = cell.left + cell.width / 2, cell.bottom - 2
-        page.write(x, y, SUBSET, SMALL, page.theme.muted, align="center", room=cell.width)
+        page.write(x, y, say(SUBSET), SMALL, page.theme.muted, align="center", room=cell.width)
     if layout is None:
         raise page.too_full()
     columns = [Column(each.depth, [_crisp(page, box) for box in each.boxes]) for each in layout.columns]
@@ -58,18 +59,22 @@ def _add_headings(page: Page, layout: Layout, widths: list[int]) -> None:
     muted, top = page.theme.muted, min(column.boxes[0].top for column in layout.columns)
     for column in layout.columns:
         count, width = len(column.boxes), widths[column.depth]
-        words = f"{width} unit" if column.depth else "input"
-        words = f"{count} of {width}" if count < width else words + "s" * (width > 1)
+        if count < width:
+            words = say("{count} of {total}", count=count, total=width)
+        elif column.depth:
+            words = say("{count} unit{s}", count=width)
+        else:
+            words = say("input{s}", count=width)
         room = column.right - column.left + LEAST_GAP * column.boxes[0].width - 2
         if page.measure(words, SMALL) > room:
             words = f"{count}/{width}"
         page.write((column.left + column.right) / 2, top - 9, words, SMALL, muted, align="center", room=room)
     box = layout.output
-    page.write(box.left + box.width / 2, box.top - 9, "output", SMALL, muted, align="center")
+    page.write(box.left + box.width / 2, box.top - 9, say("output"), SMALL, muted, align="center")
     for before, after in pairwise(layout.columns):
         if skipped := after.depth - before.depth - 1:
             x, y = (before.right + after.left) / 2 + 6, box.top + box.height / 2
-            words = f"{skipped} more layer{'s' * (skipped > 1)}"
+            words = say("{count} more layer{s}", count=skipped)
             page.write(x, y, words, SMALL, muted, align="center", upright=True)
 
 

@@ -6,12 +6,13 @@ from gdanim.arrays import Array, evenly_spaced
 from gdanim.draw.kit.marks import Stroke, line_swatch
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import Plot
-from gdanim.draw.panels.clock_axis import ClockAxis
+from gdanim.draw.panels.clock_axis import ClockAxis, clock_unit
 from gdanim.draw.panels.curves import FLOORED, Figure, scale_of
 from gdanim.draw.panels.loss import loss_curve
 from gdanim.draw.panels.paths import WIDTH
 from gdanim.draw.panels.sweep.whole_runs import add_whole_runs, one_line, runs_at
 from gdanim.draw.panels.tracks import plain_view
+from gdanim.languages import say
 from gdanim.moment import Moment
 from gdanim.recording.swept import SweepRecording
 from gdanim.spec.settings import Spec
@@ -23,22 +24,26 @@ def draw(page: Page, cell: Box, sweep: SweepRecording, spec: Spec) -> list[Seek]
     theme, view = page.theme, plain_view(sweep.runs, page.theme, spec)
     tracks, curve = view.tracks, loss_curve(view)
     scale = scale_of(curve, tracks)
-    unit = "rows seen" if sweep.runs.clock == "samples" else "step"
+    unit = clock_unit(sweep.runs)
     clock = ClockAxis(unit, max(1, *(int(track.times[-1]) for track in tracks)), None)
 
     def placed(figure: Figure) -> list[Array]:
         return [np.column_stack([track.times, scale.place(figure(track))]) for track in tracks]
 
-    notes = [FLOORED] if any((curve.values(track) < scale.floor).any() for track in tracks) else []
+    notes = [say(FLOORED)] if any((curve.values(track) < scale.floor).any() for track in tracks) else []
     faint = theme.tint(theme.muted, 0.35)
     plot = Plot(
         page,
         cell,
-        "Loss by step (log scale)" if scale.logarithmic else "Loss by step",
+        say("Loss by step (log scale)") if scale.logarithmic else say("Loss by step"),
         np.column_stack([clock.bounds, [scale.low, scale.high]]),
         clock.axis,
         scale.axis,
-        key=[(line_swatch(theme.ink), "test") if curve.tests else (line_swatch(faint), "other values")],
+        key=[
+            (line_swatch(theme.ink), say("test"))
+            if curve.tests
+            else (line_swatch(faint), say("other values"))
+        ],
         notes=notes,
         grid=True,
     )

@@ -7,21 +7,29 @@ import numpy as np
 from gdanim.arrays import Array
 from gdanim.draw.kit.digits import LogScale, Ticks, linear_ticks
 from gdanim.draw.kit.plot import Axis
+from gdanim.languages import message, say, translated
 from gdanim.moment import Moment
 from gdanim.recording.swept import Swept
 
 NAMES = {
-    "lr": "learning rate",
-    "lambda_": "λ",
-    "momentum": "momentum β",
+    "lr": message("learning rate"),
+    "lambda_": message("penalty λ"),
+    "momentum": message("momentum β"),
     "beta1": "β₁",
     "beta2": "β₂",
-    "l1": "L1 penalty",
-    "l2": "L2 penalty",
-    "hidden": "hidden units",
-    "clip": "clipping norm",
-    "noise": "noise σ",
-    "warmup": "warm-up steps",
+    "l1": message("L1 penalty"),
+    "l2": message("L2 penalty"),
+    "weight_decay": message("weight decay"),
+    "degree": message("degree"),
+    "hidden": message("hidden units"),
+    "clip": message("clipping norm"),
+    "noise": message("noise σ"),
+    "warmup": message("warm-up steps"),
+    "steps": message("steps"),
+    "epochs": message("epochs"),
+    "batch_size": message("batch size"),
+    "seed": message("seed"),
+    "starts": message("starts"),
 }
 MOST_TICKED = 12  # up to so many values, each has a tick of its own
 
@@ -43,7 +51,7 @@ def _readings(values: Array) -> list[str]:
 
 class Dial:
     def __init__(self, swept: Swept) -> None:
-        self.name = NAMES.get(swept.option, swept.option.replace("_", " "))
+        self.name = translated(NAMES[swept.option])
         self._values = swept.values
         self.readings = _readings(swept.values)
         self._log = LogScale.over(swept.values) if swept.logarithmic else None
@@ -64,7 +72,7 @@ class Dial:
 
     @property
     def axis(self) -> Axis:
-        label = f"{self.name} (log scale)" if self._log else self.name
+        label = say("{name} (log scale)", name=self.name) if self._log else self.name
         if len(self._values) <= MOST_TICKED and max(map(len, self.readings)) <= 5:
             return Axis(label, self._own_ticks)
         whole = self._values.dtype.kind == "i"

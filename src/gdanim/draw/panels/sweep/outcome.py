@@ -12,6 +12,7 @@ from gdanim.draw.panels.curves import FLOORED, best_dot
 from gdanim.draw.panels.paths import WIDTH
 from gdanim.draw.panels.scale import Scale
 from gdanim.draw.panels.sweep.dial import MOST_TICKED, Dial
+from gdanim.languages import message, say
 from gdanim.moment import Moment
 from gdanim.recording.swept import Landmark, SweepRecording, Swept, Theory
 from gdanim.spec.settings import Spec
@@ -38,10 +39,10 @@ def _colour(landmark: Landmark, theme: Theme) -> str:
 def _words(landmark: Landmark) -> str:
     value = f"{landmark.value:.3g}"
     if landmark.theory is Theory.CRITICAL:
-        return f"critical damping: {value}"
+        return say("critical damping: {value}", value=value)
     if landmark.theory is Theory.FASTEST:
-        return f"in theory {landmark.formula} = {value}"
-    return f"stable below {landmark.formula} = {value}"
+        return say("in theory {formula} = {value}", formula=landmark.formula, value=value)
+    return say("stable below {formula} = {value}", formula=landmark.formula, value=value)
 
 
 def _failure_tint(theme: Theme) -> str:
@@ -60,18 +61,17 @@ def _failure_bands(plot: Plot, dial: Dial, failed: Array) -> Path:
 def _key(swept: Swept, dial: Dial, theme: Theme, colours: dict[str, str], landmarks: list[Landmark]) -> Key:
     key = []
     if "test_loss" in colours:
-        key += [(line_swatch(colours["loss"]), "training"), (line_swatch(colours["test_loss"]), "test")]
+        key += [
+            (line_swatch(colours["loss"]), say("training")),
+            (line_swatch(colours["test_loss"]), say("test")),
+        ]
     if swept.best is not None:
-        key.append(
-            (
-                best_dot(theme),
-                f"{'best' if 'test_loss' in colours else 'lowest'} at {dial.readings[swept.best]}",
-            )
-        )
+        words = message("best at {value}") if "test_loss" in colours else message("lowest at {value}")
+        key.append((best_dot(theme), say(words, value=dial.readings[swept.best])))
     key += [(line_swatch(_colour(each, theme), dashed=True), _words(each)) for each in landmarks]
     if isinstance(swept, SweepRecording) and swept.failed.any():
         diverged = all(run.diverged for run in swept.runs.runs if run.fate)
-        key.append((Dot("s", 15, _failure_tint(theme)), "diverges" if diverged else "fails"))
+        key.append((Dot("s", 15, _failure_tint(theme)), say("diverges") if diverged else say("fails")))
     return key
 
 
@@ -82,16 +82,16 @@ def draw(page: Page, cell: Box, swept: Swept, spec: Spec) -> list[Seek]:
     colours = dict(zip(swept.losses, (own, theme.ink), strict=False))
     landmarks = [each for each in swept.landmarks if swept.values.min() <= each.value <= swept.values.max()]
     floored = any((losses < scale.floor).any() for losses in swept.losses.values())
-    title = "Final loss" if isinstance(swept, SweepRecording) else "Loss"
+    title = say("Final loss") if isinstance(swept, SweepRecording) else say("Loss")
     plot = Plot(
         page,
         cell,
-        f"{title} (log scale)" if scale.logarithmic else title,
+        say("{name} (log scale)", name=title) if scale.logarithmic else title,
         np.column_stack([dial.bounds, [scale.low, scale.high]]),
         dial.axis,
         scale.axis,
         key=_key(swept, dial, theme, colours, landmarks),
-        notes=[FLOORED] if floored else [],
+        notes=[say(FLOORED)] if floored else [],
         grid=True,
     )
 

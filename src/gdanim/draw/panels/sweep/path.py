@@ -13,16 +13,17 @@ from gdanim.draw.panels.landscape.solid import staged_ground
 from gdanim.draw.panels.paths import WIDTH, cut_when_gone
 from gdanim.draw.panels.sweep.whole_runs import add_whole_runs, one_line, runs_at
 from gdanim.draw.panels.tracks import View, plain_view
+from gdanim.languages import message, say
 from gdanim.moment import Moment
 from gdanim.recording.swept import SweepRecording
 from gdanim.spec.settings import Spec
 
-TITLE = "Loss landscape"
+TITLE = message("Loss landscape")
 
 
 def _flat(page: Page, cell: Box, sweep: SweepRecording, view: View, key: Key) -> list[Seek]:
     theme, plane = page.theme, view.plane
-    plot, place = marked_ground(page, cell, TITLE, view, key)
+    plot, place = marked_ground(page, cell, say(TITLE), view, key)
     page.still(Dots(plot.space, minimum_dot(theme), place(plane.minima)))
     paths = [place(plane.project(track.thetas)) for track in view.tracks]
     paths = [
@@ -41,7 +42,7 @@ def _flat(page: Page, cell: Box, sweep: SweepRecording, view: View, key: Key) ->
 def _solid(page: Page, cell: Box, sweep: SweepRecording, view: View, key: Key) -> list[Seek]:
     tracks, first = view.tracks, view.tracks[0]
     watched = [tracks[run] for run in evenly_spaced(len(tracks) - 1, 4)]
-    stage, seeks = staged_ground(page, cell, TITLE, view, key, watched)
+    stage, seeks = staged_ground(page, cell, say(TITLE), view, key, watched)
     terrain = stage.sight.terrain
     line = page.move(DrapedLines(stage, [(first.colour, WIDTH)]))
     stars, heads = DrapedDots(stage, minimum_dot(page.theme)), DrapedDots(stage, first.head(page.theme))
