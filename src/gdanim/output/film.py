@@ -17,6 +17,7 @@ class Film(Protocol):
     figure: "Figure"
     title: str
     dial: str  # the name of what changes from frame to frame
+    language: str
     size: Size
     fps: float
     background: str

@@ -7,19 +7,22 @@ from importlib import resources
 from itertools import groupby
 from string import Template
 
+from gdanim.languages import message, speaking, translated
 from gdanim.output.film import Film
 
 # Every word that the page shows, by its field in player.html. The title and the labels come from the Film.
 WORDS = {
-    "play": "Play (Space)",
-    "pause": "Pause (Space)",
-    "back": "Step back (← or Page Up)",
-    "next": "Step forward (→ or Page Down)",
-    "speed": "Speed (+ and −)",
-    "loop": "Loop",
-    "loop_hint": "Play again and again (L)",
-    "full_screen": "Full screen (F)",
-    "failure": "The video cannot be played. The file may be damaged, or this browser may lack H.264.",
+    "play": message("Play (Space)"),
+    "pause": message("Pause (Space)"),
+    "back": message("Step back (← or Page Up)"),
+    "next": message("Step forward (→ or Page Down)"),
+    "speed": message("Speed (+ and −)"),
+    "loop": message("Loop"),
+    "loop_hint": message("Play again and again (L)"),
+    "full_screen": message("Full screen (F)"),
+    "failure": message(
+        "The video cannot be played. The file may be damaged, or this browser may lack H.264."
+    ),
 }
 
 
@@ -54,8 +57,10 @@ def _stops(film: Film) -> str:
     return json.dumps(clip, separators=(",", ":")).replace("<", "\\u003c")
 
 
-def player_page(film: Film, video: bytes, lang: str = "en") -> str:
-    texts = WORDS | {"lang": lang, "title": film.title or "gdanim", "dial": film.dial}
+def player_page(film: Film, video: bytes) -> str:
+    with speaking(film.language):
+        texts = {field: translated(words) for field, words in WORDS.items()}
+    texts |= {"lang": film.language, "title": film.title or "gdanim", "dial": film.dial}
     red = int(film.background[1:3], 16)
     return Template(_part("html")).substitute(
         {field: html.escape(text) for field, text in texts.items()},
