@@ -285,7 +285,8 @@ def test_the_title_stays_text(page):
 
 def test_every_word_of_the_controls_comes_from_the_table(visit, sgd, monkeypatch):
     monkeypatch.setattr(player, "WORDS", dict.fromkeys(player.WORDS, '<語">'))
-    Path("a.html").write_text(player.player_page(sgd.scene, b"", "ja"), "utf-8")
+    monkeypatch.setattr(sgd.scene, "language", "ja")
+    Path("a.html").write_text(player.player_page(sgd.scene, b""), "utf-8")
     page = visit("a.html")
     parts = page.locator("p, nav > :not(#dial)")
     words = parts.evaluate_all("parts => parts.map(each => each.title + each.textContent)")

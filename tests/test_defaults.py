@@ -152,7 +152,11 @@ def test_runs_that_end_alike_each_get_their_lines():
             {"data": "moons", "steps": 5},
             {"Logistic regression", "MLP 2 tanh", "MLP 16 tanh"},
         ),
-        (["gd:steps=5", "gd:steps=50"], {}, {"gd (5 steps)", "gd (50 steps)"}),
+        (
+            ["gd:steps=5", "gd:steps=50"],
+            {},
+            {"Batch gradient descent (5 steps)", "Batch gradient descent (50 steps)"},
+        ),
     ],
 )
 def test_different_runs_get_different_labels(runs, options, labels):

@@ -26,12 +26,10 @@ from gdanim.spec.sweep import SWEEPABLE
 SOURCE = ROOT / "src" / "gdanim"
 OTHERS = languages()[1:]
 # Names of methods, people, functions, options, built-in sets and their columns.
-NAMES_IN_ANY_LANGUAGE = set(
-    """GD SGD CG AdaGrad AdaDelta RMSProp Adam AdamW BFGS ISTA FISTA MLP Nesterov Armijo Wolfe SGDClassifier
-    tanh diag xy lr scale iris Iris setosa versicolor virginica PetalWidth PetalLength SepalWidth SepalLength
-    Species class line moons wave tenpoints collinear pair wide bowl ravine parabola saddle rosenbrock beale
-    himmelblau cliff""".split()
-)
+ALLOWED = """GD SGD CG AdaGrad AdaDelta RMSProp Adam AdamW BFGS ISTA FISTA MLP Nesterov Armijo Wolfe
+SGDClassifier tanh diag xy lr scale iris Iris setosa versicolor virginica PetalWidth PetalLength SepalWidth
+SepalLength Species class line moons wave tenpoints collinear pair wide bowl ravine parabola saddle rosenbrock
+beale himmelblau"""
 
 
 @cache
@@ -39,7 +37,8 @@ def sentences():
     """The first argument of every `say` and `message`, where it is written out."""
     found = set()
     for path in SOURCE.rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        source = path.read_text("utf-8")
+        for node in ast.walk(ast.parse(source)) if "from gdanim.languages import" in source else ():
             if isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("say", "message"):
                 first = node.args[0]
                 assert not isinstance(first, ast.JoinedStr | ast.BinOp | ast.IfExp), f"{path}:{node.lineno}"
@@ -67,10 +66,10 @@ def test_a_translation_has_the_placeholders_of_its_sentence(language):
 
 def recorded(**options):
     x = np.random.RandomState(0).randn(40, 3)
-    y, model = x[:, 0] > 0, SGDClassifier(random_state=0)
+    y, model = (x[:, 0] > 0) + 0, SGDClassifier(random_state=0)
     run = gdanim.record(model, (x, y), test=(x, y))
     for _ in range(4):
-        model.partial_fit(x, y, classes=[False, True])
+        model.partial_fit(x, y, classes=[0, 1])
         run.step()
     return gdanim.replay({"A": run}, **options)
 
@@ -79,6 +78,12 @@ def on_table(**options):
     x = np.random.RandomState(0).randn(60, 3)
     table = pd.DataFrame({"a": x[:, 0], "b": x[:, 1], "c": x[:, 2], "t": 5000 + 900 * x.sum(1)})
     return gdanim.render("gd", data=table, target="t", steps=5, **options)
+
+
+def by_level(target):
+    rows = np.arange(20)
+    table = pd.DataFrame({"x": rows * 0.5, "k": ["a", "b"] * 10, "t": target(rows)})
+    return render("gd", data=table, features="x,k", target="t", steps=5)
 
 
 def render(*runs, **fixed):
@@ -102,6 +107,8 @@ SCENES = {
     "classes": render("adamw", classes="all", features="1,2,3,4", steps=5, l2=0.1),
     "fit": render("gd", data="line", lr=50, steps=30),
     "table": on_table,
+    "levels": by_level(np.sqrt),
+    "levels of classes": by_level(lambda rows: np.where(rows > 8, "p", "q")),
     "network": render("adam", data="moons", hidden="40,4,4,4,4,4,4", steps=5, panels="network"),
     "models": render("gd:model=logistic", "gd:model=mlp", data="moons", steps=5),
     "scaling": render("gd:scale=true", "gd:scale=false", steps=5),
@@ -111,7 +118,7 @@ SCENES = {
     "starts": render("gd", surface="himmelblau", starts=6),
     "saddle": render("newton", surface="saddle", explain=True),
     "ran off": render("gd", surface="saddle", steps=400),
-    "own rule": explained(lambda theta, gradient: theta - 1e-4 * gradient),
+    "own rule": explained(lambda theta, gradient, state: theta - 1e-4 * gradient),
     "tangent": explained("momentum", surface="parabola"),
     "projected": explained("nesterov", surface="bowl", constraint="ball:1", noise=0.1, clip=1),
     "soft threshold": render("fista", data="pair", l1=0.1, steps=4, explain=True),
@@ -140,7 +147,7 @@ def test_a_japanese_picture_has_no_english(name):
             mark.get_text() if hasattr(mark, "get_text") else getattr(mark, "text", "")
             for mark in scene.figure.artists
         }
-    english = {text for text in texts if set(re.findall("[A-Za-z]{2,}", text)) - NAMES_IN_ANY_LANGUAGE}
+    english = {text for text in texts if set(re.findall("[A-Za-z]{2,}", text)) - {*ALLOWED.split()}}
     assert not english
     assert sum(bool(re.search("[ぁ-鿿]", text)) for text in texts) >= 5
 
@@ -175,7 +182,9 @@ def test_the_users_words_are_neither_translated_nor_formatted():
     table = pd.DataFrame({"{count}": np.arange(9.0), "intercept": np.arange(9.0) ** 2})
     runs = "gd:label=Loss", "adam:label={0}"
     clip = gdanim.compare(*runs, data=table, target="intercept", steps=3, subtitle="{s} {", language="ja")
-    assert {"Lossと{0}の比較", "{s} {", "Loss", "{0}", "{count}", "intercept"} <= set(texts_of(scene_of(clip)))
+    assert {"Lossと{0}の比較", "{s} {", "Loss", "{0}", "{count}", "intercept"} <= set(
+        texts_of(scene_of(clip))
+    )
 
 
 def test_a_message_is_english_until_it_is_translated():
@@ -200,7 +209,9 @@ def test_english_reads_no_catalogue():
         "sys.addaudithook(lambda event, about: event == 'open' and print(about[0]))\n"
         "gdanim.render('gd', steps=2, out='a.png')"
     )
-    opened = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
+    opened = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, check=True
+    ).stdout
     assert "a.png" in opened or ".gdanim-" in opened
     assert ".toml" not in opened
 
@@ -211,7 +222,7 @@ def test_every_option_that_can_be_swept_has_a_name():
 
 def test_a_legend_names_optimisers_in_full_where_there_is_room():
     roomy = texts_of(scene_of(gdanim.compare("gd:lr=0.005", "bfgs", surface="bowl", steps=3)))
-    assert "Gradient descent (learning rate 0.005)" in roomy and "BFGS" in roomy
+    assert "Gradient descent (learning rate 0.005)" in roomy and "BFGS (Wolfe search)" in roomy
     runs = [f"sgd:lr={rate}" for rate in (0.1, 0.2, 0.3, 0.4, 0.5)]
     assert "SGD (rate 0.1)" in texts_of(scene_of(gdanim.compare(*runs, steps=3)))
 

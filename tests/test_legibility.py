@@ -161,8 +161,8 @@ def tags_of(scene):
 
 
 RACES = {
-    "gd momentum adam": lambda: gdanim.compare("gd", "momentum", "adam", surface="beale"),
-    "lr 0.05 lr 0.4": lambda: gdanim.compare("gd:lr=0.05", "gd:lr=0.4", surface="ravine"),
+    "GD Momentum Adam": lambda: gdanim.compare("gd", "momentum", "adam", surface="beale"),
+    "rate 0.05 rate 0.4": lambda: gdanim.compare("gd:lr=0.05", "gd:lr=0.4", surface="ravine"),
 }
 
 
@@ -202,7 +202,7 @@ def test_names_neither_flicker_nor_hop():
 
 
 def test_names_reach_pixels_and_vector_files():
-    clip = RACES["gd momentum adam"]()
+    clip = RACES["GD Momentum Adam"]()
     scene = scene_of(clip)
     named, tag = scene.pixels(scene.moments[150]), tags_of(scene)[1]
     x, y = tag.baseline.astype(int)
@@ -210,7 +210,7 @@ def test_names_reach_pixels_and_vector_files():
     assert in_colour.sum() > 300
     clip.save("a.svg")
     clip.save("a.pdf")
-    assert "<!-- momentum -->" in Path("a.svg").read_text() and Path("a.pdf").read_bytes()[:4] == b"%PDF"
+    assert "<!-- Momentum -->" in Path("a.svg").read_text() and Path("a.pdf").read_bytes()[:4] == b"%PDF"
 
 
 def test_rings_have_a_key_and_belong_to_the_step_under_way():
@@ -242,7 +242,7 @@ def test_runs_are_described_in_a_lecturers_words():
     def said(*runs, **options):
         return texts_of(scene_of(gdanim.compare(*runs, steps=5, **options)))
 
-    assert "momentum (β 0.3)" in said("momentum:momentum=0.3", "momentum", surface="bowl", lr=0.01)
+    assert "Momentum (β 0.3)" in said("momentum:momentum=0.3", "momentum", surface="bowl", lr=0.01)
     assert "scale=" not in " ".join(said("gd", "gd:scale=false", data="line"))
     assert "4 optimisers compared" in said("gd", "momentum", "rmsprop", "adam", surface="bowl")
     texts = readings(np.array([-1.15, 2e-9, 0, 3e12]), fine=True)

@@ -187,7 +187,12 @@ def test_evaluations_and_the_stop_are_told_calmly():
     [
         (["gd"], {"line_search": "exact"}, ["exact line search"], ["rate 0.", "lr "]),
         (["trust"], {"lr": 0.5}, ["first radius 0.5"], ["learning rate"]),
-        (["gd", "bfgs"], {}, ["gd (lr 0.05)", "bfgs (Wolfe search)"], ["learning rate", "clip"]),
+        (
+            ["gd", "bfgs"],
+            {},
+            ["Gradient descent (learning rate 0.05)", "BFGS (Wolfe search)"],
+            ["·  learning", "clip"],
+        ),
         (["gd", "gd:line_search=armijo"], {}, ["line searches compared", "backtracking"], ["line-search"]),
         (["gd", "gd:clip=1"], {}, ["effect of clipping", "no clipping", "clipped at 1"], ["None"]),
         (["gd"], {"noise": 2, "warmup": 5}, ["gradient noise σ = 2", "5-step warm-up"], []),

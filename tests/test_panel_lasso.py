@@ -113,5 +113,5 @@ def test_the_pages_label_is_the_pictures_reading(command):
     clip = getattr(gdanim, command)(lambda_=(2e-6, 3000))
     for step in (0, 300):
         name, reading = scene_of(clip).describe(Moment(step)).split(" = ")
-        assert name == "λ" and reading in Frame(clip, step).words.split()
+        assert name == "penalty λ" and reading in Frame(clip, step).words.split()
         assert float(reading.replace("−", "-")) == pytest.approx(clip.history["lambda"][step], rel=0.01)

@@ -8,8 +8,8 @@ from gdanim.draw.scenes.wording import title
     ("options", "expected"),
     [
         ({}, "Batch gradient descent"),
-        ({"surface": "bowl"}, "Batch gradient descent"),
-        ({"surface": "bowl", "constraint": "ball:1"}, "Batch gradient descent: projected on to a set"),
+        ({"surface": "bowl"}, "Gradient descent"),
+        ({"surface": "bowl", "constraint": "ball:1"}, "Gradient descent: projected on to a set"),
     ],
 )
 def test_only_a_constrained_run_is_called_projected(options, expected):

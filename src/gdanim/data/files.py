@@ -11,6 +11,7 @@ import charset_normalizer
 from gdanim.data.table import Table
 from gdanim.data.text_table import table_from_text
 from gdanim.errors import UsageError
+from gdanim.languages import message
 from gdanim.phrases import quoted
 from gdanim.spec import limits
 from gdanim.spec.settings import Spec
@@ -27,7 +28,7 @@ OTHER_STARTS = {
 
 
 def read_table(path: Path | None, spec: Spec) -> Table:
-    name = path.name if path else "stdin"
+    name = path.name if path else message("stdin")
     raw = _read_bytes(path)
     if raw.startswith(ZIP_START):
         from gdanim.data.workbook import table_from_workbook

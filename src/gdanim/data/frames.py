@@ -12,6 +12,7 @@ from gdanim.data.heading import Heading
 from gdanim.data.rows import Row
 from gdanim.data.table import Column, Table, folded, tidy
 from gdanim.errors import UsageError
+from gdanim.languages import message
 from gdanim.phrases import quoted
 from gdanim.spec import limits
 
@@ -83,7 +84,7 @@ def table_from_memory(data: Any) -> Table:
     try:
         if isinstance(data, tuple) and len(data) == 2:
             return _table_from_pair(*data)
-        return Table("your data", _columns(*_frame_and_names(data)))
+        return Table(message("your data"), _columns(*_frame_and_names(data)))
     except UsageError:
         raise
     except (TypeError, ValueError) as error:
@@ -101,7 +102,7 @@ def _table_from_pair(x: Any, y: Any) -> Table:
     while folded(name) in map(folded, x_names):
         name += " (target)"
     columns = _columns(x_frame, x_names) + _columns(y_frame, [name])
-    return Table("your data", columns, target=columns[-1])
+    return Table(message("your data"), columns, target=columns[-1])
 
 
 def _frame_and_names(data: Any) -> tuple[pd.DataFrame, list[str]]:

@@ -10,7 +10,7 @@ from gdanim.draw.kit.page import Page, Seek
 from gdanim.draw.panels.sweep.dial import Dial
 from gdanim.draw.scenes.opening import chosen_subtitle, open_page
 from gdanim.draw.scenes.readout import FIGURES
-from gdanim.languages import say
+from gdanim.languages import say, translated
 from gdanim.recording.penalised import Penalised
 from gdanim.spec.panels import Panel, panels_of
 from gdanim.spec.settings import Spec
@@ -19,7 +19,7 @@ from gdanim.spec.settings import Spec
 def headed_page(path: Penalised, spec: Spec, title: str) -> Page:
     dataset = path.dataset
     page = open_page(spec, dataset, [title, spec.subtitle or "", *path.terms])
-    details = [dataset.name, say("{count:,} row{s}", count=len(dataset.y))]
+    details = [translated(dataset.name), say("{count:,} row{s}", count=len(dataset.y))]
     if len(dataset.test_y):
         details.append(say("{count:,} held out", count=len(dataset.test_y)))
     details.append(say("{count:,} feature{s}", count=len(dataset.features)))

@@ -10,6 +10,7 @@ from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import Axis, Plot
 from gdanim.draw.panels.data.points import Sample, add_rings, design_inputs, ring_key
 from gdanim.draw.panels.tracks import Track
+from gdanim.languages import say
 from gdanim.moment import Moment
 
 MOST_RESIDUALS = 200
@@ -21,7 +22,7 @@ def curve_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sample) 
     bounds = surround(points, 0.08)
     x, y = Axis(dataset.features[0]), Axis(dataset.target)
     key = [*sample.key, *ring_key(tracks)]
-    plot = Plot(page, cell, "Fit", bounds, x, y, key=key, notes=sample.notes, grid=True)
+    plot = Plot(page, cell, say("Fit"), bounds, x, y, key=key, notes=sample.notes, grid=True)
 
     xs = between(bounds[:, 0], 200)
     # Hundreds of residuals would be a solid wash.

@@ -14,6 +14,7 @@ from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import Axis, Key, Plot
 from gdanim.draw.panels.data.points import Sample, add_rings, design_inputs, ring_key
 from gdanim.draw.panels.tracks import Track
+from gdanim.languages import say
 from gdanim.moment import Moment
 
 MOST_LINES = 10
@@ -81,9 +82,9 @@ class Levels:
 
 def _make_plot(page: Page, cell: Box, tracks: Sequence[Track], levels: Levels, points: Array) -> Plot:
     sample, dataset = levels.sample, levels.sample.dataset
-    title, y = "Fit", Axis(dataset.target)
+    title, y = say("Fit"), Axis(dataset.target)
     if dataset.classes:
-        title = sample.title(page, cell, "predicted probability")
+        title = sample.title(page, cell, say("predicted probability"))
         y = Axis(f"P({dataset.classes[1]})", lambda low, high, most: linear_ticks(0, 1, most))
     bounds = surround(points, 0.05 if dataset.classes else 0.08)
     x, key = Axis(dataset.features[levels.number]), [*levels.key, *ring_key(tracks)]
