@@ -10,7 +10,7 @@ import gdanim
 
 RUN = {"panels": "data", "lr": 0.5, "steps": 30}
 BANDS = [0.5, 0.6, 0.7, 0.8, 0.9]
-TITLES = {1: "predicted probability", 2: "decision boundary"}
+TITLES = {1: "Predicted probability", 2: "Decision boundary"}
 
 
 def blobs(features, classes):
