@@ -30,7 +30,8 @@ def _add_heading(page: Page, cell: Box, indent: float, title: str, key: Key) -> 
     room, size = cell.width - indent, BODY if cell.width > 330 else SMALL
     title = page.shorten(page.titles.of(title), size, room)
     page.write(cell.left + indent, cell.top + 18, title, size)
-    longest = room - 20 if len(key) < 3 else max(90, room / (2 if len(key) < 7 else 4) - 36)
+    line_each = len(key) < 3 or (len(key) < 5 and LINE * len(key) <= cell.height / 4)
+    longest = room - 20 if line_each else max(90, room / (2 if len(key) < 7 else 4) - 36)
     if sum(page.measure(label, SMALL) + 36 for _, label in key) <= 1.7 * room:  # two lines hold it whole
         longest = room - 20
     labels = [page.shorten(label, SMALL, longest) for _, label in key]

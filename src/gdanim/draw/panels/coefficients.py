@@ -45,7 +45,8 @@ def draw(page: Page, cell: Box, path: Penalised, spec: Spec) -> list[Seek]:
     dots = [term_dot(theme, rank, sizes[rank]) for rank in range(len(named))]
     key = [(dot, names[index]) for dot, index in zip(dots, named, strict=True)]
     title = say("Weights (standardised)") if path.scaled else say("Weights")
-    plot = Plot(page, cell, title, bounds, Axis("λ", scale.ticks), Axis(), key=key, grid=True)
+    x = Axis(say("penalty λ"), scale.ticks)
+    plot = Plot(page, cell, title, bounds, x, Axis(), key=key, grid=True)
     page.still(Stroke(plot.space, theme.tint(theme.muted, 0.5), 1, joined(np.delete(curves, named, 0))))
     strands = np.stack(np.broadcast_arrays(scale.place(path.values), fan), -1)
     page.still(Stroke(plot.space, theme.tint(theme.categories[4], 0.5), 1, joined(strands)))

@@ -50,7 +50,7 @@ def draw(page: Page, cell: Box, lasso: LassoRecording, spec: Spec) -> list[Seek]
     margin = max((page.measure(name, SMALL) for name in names[:1]), default=0) + GAP + 4
     right = scale.high + (scale.high - scale.zero) * margin / max(30, cell.width - 70 - margin)
     bounds = np.column_stack([[scale.zero, right], np.array([-0.04, 1.06]) * max(1, counts.max())])
-    x, y = Axis("λ", scale.ticks), Axis(ticks=partial(linear_ticks, whole=True))
+    x, y = Axis(say("penalty λ"), scale.ticks), Axis(ticks=partial(linear_ticks, whole=True))
     plot = Plot(page, cell, say("Weights that remain"), bounds, x, y)
     stairs = np.column_stack([places.repeat(2)[1:], counts.repeat(2)[:-1]])
     page.still(Stroke(plot.space, theme.ink, 3, stairs))

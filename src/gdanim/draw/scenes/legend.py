@@ -139,7 +139,8 @@ def add_legend(
     digits = 0
     if any(track.evaluations is not None for track in tracks):
         digits = len(str(max(_evaluations(track)[-1] for track in tracks)))
-    most_characters = 0.72 * room / page.advance(SMALL)
+    longest_name = max(page.measure(name, SMALL) + 34 for name in brief_names.values())
+    most_characters = np.clip(room - longest_name, 0.55 * room, 0.72 * room) / page.advance(SMALL)
     entries = [_Entry(starts, figures, count_steps, digits, most_characters) for starts in groups.values()]
     brief = len(figures) == 1 and not digits and not any(track.stop_reason for track in tracks)
     size = BODY if len(entries) <= 2 and brief and not page.compact else SMALL

@@ -123,7 +123,7 @@ def build(sweep: SweepRecording, spec: Spec) -> Scene:
     method = lasts[0].label if lasts[0].named else translated(lasts[0].title)
     subtitle = _subtitle(sweep, lasts)
     if sweep.option == "degree":  # the lesson is the model's, whatever fits it
-        method, subtitle = say("Polynomial fit"), [*subtitle, say("by {method}", method=method)]
+        method, subtitle = say("Polynomial fit"), [*subtitle, say("optimiser: {method}", method=method)]
     first, last = sweep.values[[0, -1]]
     title = say(
         "{method}: {option} from {first:g} to {last:g}",

@@ -133,7 +133,7 @@ def _phrase(name: str, value: Any, rows: int, brief: bool, variables: Sequence[s
     if name == "constraint":
         return _region(value, variables)
     if name == "start":
-        return say("from {point}", point=signed(point(value)))
+        return say("from {point}", point=signed(point(value) if value[1:] else f"{value[0]:z.4g}"))
     if name == "batch_size":
         return _batch(value, rows, brief)
     return say((BRIEF_PHRASES if brief else PHRASES)[name], value=value)
