@@ -26,7 +26,7 @@ from gdanim.spec.sweep import SWEEPABLE
 SOURCE = ROOT / "src" / "gdanim"
 OTHERS = languages()[1:]
 # Names of methods, people, functions, options, built-in sets and their columns.
-ALLOWED = """GD SGD CG AdaGrad AdaDelta RMSProp Adam AdamW BFGS ISTA FISTA MLP Nesterov Armijo Wolfe
+ALLOWED = """SGD CG AdaGrad AdaDelta RMSProp Adam AdamW BFGS ISTA FISTA MLP Nesterov Armijo Wolfe
 SGDClassifier tanh diag xy lr scale iris Iris setosa versicolor virginica PetalWidth PetalLength SepalWidth
 SepalLength Species class line moons wave tenpoints collinear pair wide bowl ravine parabola saddle rosenbrock
 beale himmelblau"""

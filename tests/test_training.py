@@ -133,7 +133,7 @@ def test_ravine_crawls_zigzags_and_diverges():
     )._result.runs
     assert (crawl.thetas[:, 1] < 0).all() and crawl.thetas[-1, 0] < -2
     assert (zigzag.thetas[1:, 1] * zigzag.thetas[:-1, 1] < 0).all()
-    assert (crawl.fate, zigzag.fate, str(wild.fate)) == (None, None, "diverged at step 4")
+    assert (crawl.fate, zigzag.fate, wild.fate.words) == (None, None, "diverged at step 4")
 
 
 def ends(clip):
@@ -155,7 +155,7 @@ def test_momentum_is_preset_only_with_its_rate(options, lr, momentum):
     first = -5 + lr  # the slope is 0.2x
     assert_allclose(clip.history.x[1:3], [first, first - lr * (0.2 * first - momentum)])
     if not options:
-        assert "momentum 0.5" in " ".join(texts_of(scene_of(clip)))
+        assert "momentum β = 0.5" in " ".join(texts_of(scene_of(clip)))
         assert any(row[0] == "ravine" and "0.4 (momentum 0.5)" in row for row in catalogue()["Default rates"])
 
 

@@ -18,7 +18,7 @@ _WITH_A_SEARCH = ("wolfe", "exact", "armijo")
 OPTIMISERS = {optimiser.name: optimiser for optimiser in (
     Optimiser("gd", message("Batch gradient descent"), Family.PLAIN, directions.STEEPEST,
               ("#10845e", "#60dfac"), "s", rows="all", searches=("none", "exact", "armijo", "wolfe"),
-              short_title="GD"),
+              short_title=message("GD")),
     Optimiser("sgd", message("Stochastic gradient descent"), Family.PLAIN, rules.PLAIN,
               ("#7b3ff2", "#b49bff"), "o", rows="one", short_title="SGD"),
     Optimiser("msgd", message("Minibatch gradient descent"), Family.PLAIN, rules.PLAIN,
