@@ -7,14 +7,43 @@ import sys
 import tomllib
 from pathlib import Path
 
+from PIL import Image
+
 import gdanim
 from gdanim.spec import limits
 from gdanim.spec.settings import EVERY, FITTING, SETTINGS, flag, flags, typed
 
 ROOT = Path(__file__).parent.parent
 NOTICE = "Written by `make docs`."
-# Small enough that the whole gallery stays under 8 MB.
-GALLERY_FLAGS = ["--size", "960x540", "--max-size", "560KB"]
+# Few and small enough that the whole gallery stays under 10 MB.
+GIF_FLAGS = ["--size", "960x540", "--max-size", "600KB"]
+MOVING = (
+    "tangent",
+    "three-rates",
+    "starts",
+    "batches",
+    "momentum",
+    "damping",
+    "race",
+    "conjugate",
+    "softmax",
+)
+MOVING += ("polynomial", "ridge", "lasso")
+STILL_AT = {"nesterov": 3, "newton": 2, "trust": 3, "projection": 5, "test-error": 110, "lasso-paths": 200}
+STILL_AT |= {"ridge-circle": 260}
+HEADLINE = [
+    "compare",
+    "gd",
+    "momentum",
+    "rmsprop",
+    "adam",
+    "--surface",
+    "beale",
+    "--view",
+    "3d",
+    "--max-size",
+    "1MB",
+]
 
 
 def options_page():
@@ -72,17 +101,17 @@ def type_stub():
 
 
 def lessons():
-    """Each lesson's title, its GIF's name, and the arguments that make it."""
+    """Each lesson's title, its picture's name, and the arguments that make it."""
     course = tomllib.loads((ROOT / "examples" / "course.toml").read_text("utf-8"))
     for job in course["job"]:
-        options = course["defaults"] | job
-        command = next(name for name in FITTING if name in options)
-        runs, out = options.pop(command), options.pop("out")
+        command = next(name for name in FITTING if name in job)
+        runs, out, title = job.pop(command), job.pop("out"), job.pop("title")
         arguments = [command, *([] if runs is True else [runs] if isinstance(runs, str) else runs)]
-        for name, value in options.items():
-            if name not in ("at", "max_size"):
+        for name, value in job.items():
+            if name != "at":
                 arguments += [flag(name)] if value is True else [flag(name), typed(value)]
-        yield job["title"], Path(out if isinstance(out, str) else out[0]).stem + ".gif", arguments
+        stem = Path(out if isinstance(out, str) else out[0]).stem
+        yield title, stem + (".gif" if stem.partition("-")[2] in MOVING else ".png"), arguments
 
 
 def gallery_page():
@@ -91,20 +120,13 @@ def gallery_page():
         "",
         f"<!-- {NOTICE} Change examples/course.toml instead. -->",
         "",
-        "These are the lessons of [examples/course.toml](../examples/course.toml); run the commands in that",
-        f"folder. The GIFs here were shrunk with `{shlex.join(GALLERY_FLAGS)}`.",
+        "These are the lectures of [examples/course.toml](../examples/course.toml), which also gives each",
+        "its title. Run the commands in that folder. Every one makes a clip; here most are shown by one frame.",
     ]
     for title, name, arguments in lessons():
-        lines += [
-            "",
-            f"## {title}",
-            "",
-            "```sh",
-            shlex.join(["gdanim", *arguments]),
-            "```",
-            "",
-            f"![{title}](media/{name})",
-        ]
+        heading = f"## {name.partition('-')[0].lstrip('0')}. {title}"
+        command = shlex.join(["gdanim", *arguments])
+        lines += ["", heading, "", "```sh", command, "```", "", f"![{title}](media/{name})"]
     return "\n".join(lines) + "\n"
 
 
@@ -116,19 +138,19 @@ GENERATED = {
 
 
 def draw_media():
-    clips = {name: [*arguments, *GALLERY_FLAGS] for _, name, arguments in lessons()}
-    clips["sgd.gif"] = ["render", "sgd", "--max-size", "1MB"]
-    for name, arguments in clips.items():
-        command = [
-            sys.executable,
-            "-m",
-            "gdanim",
-            *arguments,
-            "--quiet",
-            "--out",
-            ROOT / "docs" / "media" / name,
-        ]
+    media = ROOT / "docs" / "media"
+    for old in media.iterdir():
+        old.unlink()
+    pictures = {"headline.gif": HEADLINE}
+    for title, name, arguments in lessons():
+        stem = Path(name).stem.partition("-")[2]
+        own = GIF_FLAGS if stem in MOVING else ["--at", str(STILL_AT.get(stem, "last"))]
+        pictures[name] = [*arguments, "--title", title, *own]
+    for name, arguments in pictures.items():
+        command = [sys.executable, "-m", "gdanim", *arguments, "--quiet", "--out", media / name]
         subprocess.run(command, cwd=ROOT / "examples", check=True)
+        if name.endswith(".png"):  # a palette halves its size
+            Image.open(media / name).quantize(256, dither=Image.Dither.NONE).save(media / name, optimize=True)
 
 
 if __name__ == "__main__":

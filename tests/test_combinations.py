@@ -16,8 +16,8 @@ from gdanim.problems.surfaces import SURFACES
 from gdanim.spec.job import make_job
 from gdanim.spec.settings import parse_settings
 
-# About one case in twelve is rightly refused, so three quarters of every group must succeed.
-GROUP, MOST_REFUSED = 40, 10
+# About one case in four is rightly refused, and over half of every group must succeed.
+GROUP, MOST_REFUSED = 40, 18
 CHOICES = {
     "features": ["1", "2,1"],
     "scale": [True, False],
@@ -33,13 +33,39 @@ CHOICES = {
     "starts": [2, 9],
     "momentum": [0, 0.999],
     "schedule": ["step", "exponential", "cosine"],
-    "panels": ["data", "landscape", "loss", "loss,data", "coefficients", "eigenvalues,landscape"],
+    "panels": [
+        *("data", "landscape", "loss", "loss,data", "coefficients", "eigenvalues,landscape"),
+        *("gap,gradient,rate", "accuracy,search", "network,loss", "outcome,data", "constraint,nonzero"),
+    ],
+    "line_search": ["exact", "armijo", "wolfe"],
+    "constraint": ["ball:1", "diamond:1e-6", "box:1,2,1,2", "halfplane:1,-1,0"],
+    "clip": [1e-9, 1],
+    "noise": [0.1, 1e6],
+    "warmup": [1, 1000],
+    "loss_scale": ["linear", "log"],
+    "pace": ["even"],
+    "orbit": [400],
+    "text_size": [0.5, 1.1],
+    "language": ["ja"],
+    "subtitle": ["", "損失 " * 60],
+    "label": ["{x} $", "L" * 90],
+    "colour": ["white", "C3"],
+    "rename": [{"x": "長さ", "x1": "a = b", "loss": "$", "A": "W" * 80}],
     "view": ["3d"],
     "explain": [True],
     "clock": ["steps", "samples"],
     "theme": ["dark"],
     "title": ["", " ", "a\nb", "W" * 200, "$x^2$"],
 }
+SWEEPS = [
+    "lr=1e-6..1e6",
+    "lr=0.1,0.2",
+    "steps=1..40",
+    "seed=1,2",
+    "l2=0..1e9",
+    "degree=1..4",
+    "momentum=0..0.999",
+]
 FORMULAS = [
     "log(x) + y^2",
     "1/x",
@@ -61,12 +87,12 @@ READERS = {
 
 
 def random_job(chance):
-    command = chance.choice(["render"] * 3 + ["compare"] * 3 + ["ridge"])
-    count = {"render": 1, "compare": chance.choice([2, 3, 10]), "ridge": 0}[command]
+    command = chance.choice(["render"] * 3 + ["compare"] * 3 + ["sweep"] * 2 + ["ridge", "lasso"])
+    count = {"render": 1, "compare": chance.choice([2, 3, 10]), "sweep": 1}.get(command, 0)
     runs = chance.sample(list(OPTIMISERS), count)
     options = {name: chance.choice(values) for name, values in CHOICES.items() if chance.random() < 0.25}
-    if command == "ridge":
-        options["data"] = chance.choice(["collinear", "wide", "longley", "line"])
+    if not count:
+        options["data"] = chance.choice(["collinear", "wide", "longley", "line", "pair", "tenpoints"])
     elif chance.random() < 0.4:
         options["surface"] = chance.choice([*SURFACES, *FORMULAS])
     else:
@@ -76,6 +102,8 @@ def random_job(chance):
         runs = [run + chance.choice(["", "", "", ":l2=0.1", ":scale=false"]) for run in runs]
     options |= {"steps": chance.choice([1, 2, 30, 300]), "duration": 0.2, "hold": 0}
     options["size"] = chance.choice(["500x350", "641x361", "400x900", "1280x720"])
+    if command == "sweep":
+        runs.append(chance.choice(SWEEPS))
     # As defaults, the options are dropped where they do not apply.
     return make_job(command, runs, {"out": f"a.{chance.choice(list(READERS))}"}, parse_settings(options))
 

@@ -39,7 +39,7 @@ def among_the_examples(in_empty_folder, monkeypatch):
     shutil.copytree(ROOT / "examples", ".", dirs_exist_ok=True, ignore=shutil.ignore_patterns("out"))
     course = Path("course.toml")
     course.write_text(
-        course.read_text().replace("duration = 8", 'duration = 0.4\nhold = 0\nsize = "640x360"')
+        course.read_text().replace("[defaults]", '[defaults]\nduration = 0.4\nhold = 0\nsize = "640x360"')
     )
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
 
@@ -56,7 +56,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_media_stay_small():
-    assert 0 < sum(path.stat().st_size for path in (ROOT / "docs" / "media").iterdir()) < 8e6
+    assert 0 < sum(path.stat().st_size for path in (ROOT / "docs" / "media").iterdir()) < 10e6
 
 
 @pytest.mark.parametrize("line", COMMANDS)

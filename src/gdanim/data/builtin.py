@@ -155,7 +155,9 @@ BUILT_IN = {
     ),
     "line": BuiltIn(line, "Noisy points on a line", presets=_ONE_RATE),
     "wave": BuiltIn(wave, "Noisy points on a sine wave", "mlp", _OVERFITTING, degree=5),
-    "tenpoints": BuiltIn(tenpoints, "Ten noisy points on a sine wave, and 30 to test on", tests=_more_points),
+    "tenpoints": BuiltIn(
+        tenpoints, "Ten noisy points on a sine wave, and 30 to test on", "mlp", degree=3, tests=_more_points
+    ),
     "blobs": BuiltIn(blobs, "Two clouds that a line almost separates"),
     "moons": BuiltIn(moons, "Two interlocking arcs", "mlp", _BRISK, degree=3),
     "circles": BuiltIn(circles, "One ring inside another", "mlp", _QUICK, degree=2),

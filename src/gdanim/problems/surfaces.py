@@ -25,10 +25,13 @@ SURFACES = {surface.name: surface for surface in (
     Surface("bowl", "x^2 + y^2", (-6, 6, -4, 4), (-5, 3), _ORIGIN, RateGuide(0.05, 0.2), 60),
     Surface("ravine", "0.1x^2 + 2y^2", (-6, 3, -3, 3), (-5, -2), _ORIGIN, RateGuide(0.4, 0.2), 60,
             momenta={"momentum": (0.4, 0.5), "nesterov": (0.3, 0.6)}),
+    Surface("oval", "x^2 + 5y^2", (-5.6, 1.4, -2, 2), (-5, -1), _ORIGIN, RateGuide(0.08, 0.15), 30),
     Surface("saddle", "x^2 - y^2", (-5, 5, -4, 4), (-4, -0.01), (), RateGuide(0.04, 0.04), 70,
             {"nesterov": 0.007, "adagrad": 0.15, "adadelta": 0.7, "rmsprop": 0.015}),  # all end in view
     Surface("rosenbrock", "(1 - x)^2 + 100(y - x^2)^2", (-2, 2, -0.8, 2.2), (-1.2, 1), ((1, 1),),
             RateGuide(0.001, 0.02), 2000),
+    Surface("banana", "(1 - x)^2 + 5(y - x^2)^2", (-2, 2, -1.4, 1.8), (-1, -1), ((1, 1),),
+            RateGuide(0.02, 0.05), 300),
     Surface("beale", _BEALE, (-1, 4.4, -1.6, 2), (1, 1.5), ((3, 0.5),), RateGuide(0.01, 0.05), 300,
             {"adagrad": 0.05, "rmsprop": 0.05}),  # at one rate, only their memories differ
     Surface("himmelblau", "(x^2 + y - 11)^2 + (x + y^2 - 7)^2", (-6, 6, -5, 5), (-0.5, -0.5), _HIMMELBLAU,
