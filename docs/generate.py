@@ -121,7 +121,7 @@ def gallery_page():
         f"<!-- {NOTICE} Change examples/course.toml instead. -->",
         "",
         "These are the lectures of [examples/course.toml](../examples/course.toml), which also gives each",
-        "its title. Run the commands in that folder. Every one makes a clip; here most are shown by one frame.",
+        "its title. Run the commands in that folder. Each makes a clip; most are shown here by one frame.",
     ]
     for title, name, arguments in lessons():
         heading = f"## {name.partition('-')[0].lstrip('0')}. {title}"

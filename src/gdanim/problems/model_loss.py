@@ -190,7 +190,7 @@ class ModelLoss:
     @property
     def curvature_cost(self) -> float:
         """Refuses a Hessian that is too large."""
-        fix = "Use lbfgs, or a smaller model."
+        fix = "Use lbfgs, or a smaller model: lower --hidden or --degree, or name fewer --features."
         (limits.NETWORK_HESSIAN if self.network.deep else limits.HESSIAN).check(self.size, fix)
         limits.HESSIAN_WORK.check(self.rows * self.size**2, fix)
         if self.network.deep:
