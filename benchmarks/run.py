@@ -13,6 +13,7 @@ import time
 import zlib
 from contextlib import chdir, suppress
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -99,26 +100,46 @@ def default_clip():
 
 
 def headline(parallel_python):
-    ours = {kind: median(by_cli("render sgd", {"hold": 0, "out": f"a.{kind}"})) for kind in ("mp4", "gif")}
-    table("Baseline", "Its time", "gdanim", "Ratio", "Target")
-    for recipe, kind, target in (
-        ("blit", "mp4", 3),
-        ("parallel", "mp4", 8),
-        ("save", "mp4", 17),
-        ("save", "gif", 15),
-    ):
+    # In turns, so that a slow spell of the machine falls on both.
+    commands = by_cli("render sgd", {"hold": 0}), [sys.executable, BASELINE, "blit", "b.mp4"]
+    mp4, blit = np.median([[seconds(each) for each in commands] for _ in range(5)], 0)
+    ours = {"mp4": mp4, "gif": median(by_cli("render sgd", {"hold": 0, "out": "a.gif"}))}
+    table("Baseline", "Its time", "gdanim", "Ratio")
+    row("`blit`, mp4", f"{blit:.1f} s", f"{ours['mp4']:.2f} s", f"{blit / ours['mp4']:.2f}x")
+    for recipe, kind in (("parallel", "mp4"), ("save", "mp4"), ("save", "gif")):
         python = parallel_python if recipe == "parallel" else sys.executable
-        if not python:
-            row("`parallel`, mp4", "needs `make bench-all`", "", "", f"{target}x")
-            continue
-        theirs = median([python, BASELINE, recipe, f"b.{kind}"], repeats=5 if recipe == "blit" else 1)
-        row(
-            f"`{recipe}`, {kind}",
-            f"{theirs:.1f} s",
-            f"{ours[kind]:.2f} s",
-            f"{theirs / ours[kind]:.1f}x",
-            f"{target}x",
-        )
+        if python:
+            theirs = seconds([python, BASELINE, recipe, f"b.{kind}"])
+            row(
+                f"`{recipe}`, {kind}", f"{theirs:.1f} s", f"{ours[kind]:.2f} s", f"{theirs / ours[kind]:.1f}x"
+            )
+
+
+def recording():
+    if not find_spec("torch"):
+        print("\nRecording needs PyTorch: make .venv/has-torch")
+        return
+
+    def printed(script, argument):
+        command = [sys.executable, str(Path(BASELINE).with_name(script)), argument]
+        return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
+    theirs = printed("baseline_torch.py", "b.mp4")
+    small, large = (printed("recording.py", part) for part in ("digits", "large"))
+    table("Recording", "Figure")
+    row(
+        "Digits: the baseline, and gdanim",
+        f"{theirs:.0f} s and {small['drawing']:.1f} s: {theirs / small['drawing']:.0f}x",
+    )
+    row("Digits: added to training", f"{small['overhead']:.1%}")
+    row("Digits: a full grid's points that lie between the same contours", f"{small['same band']:.0%}")
+    row("Digits: median error against that grid", f"{small['grid error']:.1%}")
+    row(
+        "Digits: median gap between the ground under the path and its true loss", f"{small['path error']:.0%}"
+    )
+    row("Ten million weights: added to training", f"{large['overhead']:.0%}")
+    row("Ten million weights: drawing", f"{large['drawing']:.0f} s")
+    row("Ten million weights: memory above training's", f"{large['memory'] / 1e6:.0f} MB")
 
 
 def orbit():
@@ -130,11 +151,11 @@ def orbit():
 
 def scenes():
     print(f"\nThe default clip takes {default_clip():.2f} s.")
-    table("Command", "CLI", "Python", "Batch", "At most")
-    for head, options, most in SCENES:
+    table("Command", "CLI", "Python", "Batch")
+    for head, options in SCENES:
         commands = by_cli(head, options), by_python(head, options), by_batch((head, options))
         shown = " ".join(word if len(word) < 40 else "…" for word in words(head, options))
-        row(f"`{shown}`", *(f"{seconds(each) / default_clip():.2f}" for each in commands), str(most or ""))
+        row(f"`{shown}`", *(f"{seconds(each) / default_clip():.2f}" for each in commands))
 
 
 def growth():
@@ -230,7 +251,7 @@ def refusals():
 def main():
     parts = {
         part.__name__: part
-        for part in (headline, orbit, scenes, growth, frames, motion, sharing, memory, refusals)
+        for part in (headline, orbit, recording, scenes, growth, frames, motion, sharing, memory, refusals)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; default: all")

@@ -54,7 +54,7 @@ def options_page():
         "",
         "In Python and in batch files an option keeps its name, with `_` for `-` (`lambda_` in Python).",
         "An option that does not apply to the run is an error. Options marked *per run* may also be set for",
-        "one run of `compare`, as in `gd:lr=0.4`.",
+        "one run of `compare` or `sweep`, as in `gd:lr=0.4`.",
     ]
     for group in dict.fromkeys(setting.group for setting in SETTINGS.values()):
         lines += ["", f"## {group}", "", "| Option | Meaning | Commands |", "|---|---|---|"]
@@ -62,6 +62,7 @@ def options_page():
             if setting.group == group:
                 usage = f"{flags(name)} {setting.kind.metavar}".strip()
                 commands = "all" if setting.commands == EVERY else ", ".join(setting.commands)
+                commands = commands.replace("replay", "Python's `replay`")
                 if setting.per_run:
                     commands += "; per run"
                 cells = [f"`{usage}`", setting.described, commands]
