@@ -67,7 +67,7 @@ SCENES = [
     ("render msgd", {"data": "1000000x2.csv", "out": "a.csv"}),
     ("render adam", {"data": "1000000x2.csv", "model": "mlp"}),
     ("compare gd sgd msgd", {"data": "1000000x2.csv"}),
-    ("ridge", {"data": "10000x200.csv", "target": "x0", "features": ",".join(map(str, range(2)))}),
+    ("ridge", {"data": "10000x200.csv", "target": "x0", "features": ",".join(map(str, range(2, 201)))}),
     ("lasso", {"data": "1000000x2.csv", "target": "x0", "features": "all"}),
     ("lasso", {"data": "2000x999.csv", "target": "x0", "features": "all"}),
     ("render msgd", {"data": "100000x2.xlsx"}),
