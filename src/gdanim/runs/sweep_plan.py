@@ -81,6 +81,8 @@ def _affordable(sweep: Sweep, run: RunSpec, problems: list[Problem], trainings: 
     """How many values a range gets, judged by its two ends."""
     pairs = list(zip(problems, trainings, strict=True))
     cost = run.spec.starts * sum(_cost(*pair, sweep.name) for pair in pairs) / len(pairs)
+    if sweep.name == "l1" and run.spec.lr is None and can_stack(trainings[0], "l1"):
+        cost *= 4  # such runs jitter round the corner, and many are trained again at a lower rate
     deep = any(isinstance(each, ModelLoss) and each.network.deep for each in problems)
     steps = run.spec.starts * max(each.steps * (10 if each.finds_own_rate else 1) for each in trainings)
     count = min((NETWORK_WORK if deep else WORK) / cost, limits.STEPS.most / steps)

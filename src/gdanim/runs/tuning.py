@@ -39,7 +39,9 @@ def _without(fault: Callable[[Run], bool], train: Train, runs: list[Run]) -> lis
     for attempt in range(MOST_ATTEMPTS):
         if not any(map(fault, runs)):
             break
-        runs = train(_slower(_training_of(runs), 3 if attempt < 4 else 10))
+        # A start on the corner of an L1 term may be the minimum, and then only standing still will do.
+        hovers = attempt > 1 and all(0 <= run.rises.min() <= run.rises.max() < 0.01 for run in runs)
+        runs = train(_slower(_training_of(runs), 1e4 if hovers else 3 if attempt < 4 else 10))
     return runs
 
 
