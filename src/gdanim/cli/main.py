@@ -18,7 +18,7 @@ def _prepare_environment() -> None:
     elif "inline" in os.environ.get("MPLBACKEND", ""):
         del os.environ["MPLBACKEND"]
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the threads would only be started to sit idle
-    gc.set_threshold(100_000)  # imports make many objects and no garbage
+    gc.set_threshold(1_000_000)  # imports make many objects and no garbage
 
 
 def main() -> None:

@@ -88,7 +88,8 @@ def _arguments(film: Film, encoding: Encoding, scratch: Path) -> list[str]:
         if (width, height) != film.size:
             filters.append(f"pad={width}:{height}:color={film.background}")
         filters += [
-            "scale=out_color_matrix=bt709:out_range=tv:flags=area,format=yuv420p",
+            # Reading the colour of every pixel is quicker than halving it first.
+            "scale=out_color_matrix=bt709:out_range=tv:flags=area+full_chroma_inp,format=yuv420p",
             "setparams=" + ":".join(f"{tag}={value}" for tag, value in COLOUR_TAGS.items()) + ":range=tv",
             _repeats(film, frame_rate(film.fps)),
         ]
