@@ -22,7 +22,7 @@ if find_spec("torch"):
     import torch
     from torch import nn
     from torch.nn import functional as F
-    from torch.utils.data import DataLoader, SubsetRandomSampler, TensorDataset
+    from torch.utils.data import BatchSampler, DataLoader, SubsetRandomSampler, TensorDataset
 
 
 @pytest.fixture(autouse=True)
@@ -147,6 +147,8 @@ def test_each_form_of_data_gives_the_same_losses():
         TensorDataset(x, y),
         DataLoader(TensorDataset(x, y), 7, shuffle=True, drop_last=True),
         DataLoader(more, 7, sampler=SubsetRandomSampler(range(60))),
+        DataLoader(more, 7, sampler=list(range(60))),
+        DataLoader(more, batch_sampler=BatchSampler(SubsetRandomSampler(range(60)), 7, False)),
     ]
     loss = nn.CrossEntropyLoss(torch.tensor([1.0, 3.0]), reduction="sum")
     wanted = loss(model.eval()(x), y).item()
@@ -284,6 +286,7 @@ def test_a_run_that_meets_nan_or_ctrl_c_can_be_drawn():
     )
     clip = gdanim.replay({"run": run})
     assert "diverged at step 10" in Frame(clip, 9).words and clip.history.step.max() == 9
+    assert repr(clip).endswith("run, 30 steps: diverged at step 10")
 
     model = small()
     with pytest.raises(KeyboardInterrupt), gdanim.record(model, (x, y), F.cross_entropy) as run:
@@ -363,3 +366,68 @@ def test_no_framework_is_loaded_by_gdanim_itself():
     )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"torch", "sklearn", "jax"} & set(loaded.split()) and not list(Path().iterdir())
+
+
+def test_a_hook_still_shapes_the_loss_but_adds_nothing_to_the_users_list():
+    (x, y), model, seen = two_classes(), small(), []
+
+    def doubled(module, inputs, output):
+        seen.append(output)
+        return 2 * output
+
+    plain = copy.deepcopy(model).eval()
+    model[3].register_forward_hook(doubled)
+    model[0].register_forward_pre_hook(lambda module, inputs, log=seen: log.append(inputs))
+    history = gdanim.replay({"run": gdanim.record(model, (x, y), F.cross_entropy)}).history
+    assert not seen and history.loss.tolist() == pytest.approx([F.cross_entropy(2 * plain(x), y).item()])
+
+
+def test_a_mask_of_minus_infinity_is_no_divergence():
+    class Masked(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.body = small()
+            self.register_buffer("mask", torch.tensor([[0, -torch.inf], [0, 0]]))
+
+        def forward(self, x):
+            return self.body(x @ self.mask.softmax(1))
+
+    x, y = two_classes()
+    run, models = trained(Masked(), x, y, F.cross_entropy, steps=6)
+    clip = gdanim.replay({"run": run}, panels="landscape")
+    assert_allclose(clip.history.loss, losses_of(models, x, y, F.cross_entropy), atol=1e-6)
+    assert Frame(clip, 6).panel("^Loss landscape").contours
+
+
+def test_a_run_that_is_restored_after_nan_goes_on_being_recorded():
+    model, x = nn.Linear(3, 1, bias=False), torch.ones(2, 3)
+    nn.init.ones_(model.weight)
+    run = gdanim.record(model, (x, torch.zeros(2, 1)), F.mse_loss)
+    for weight in (0.9, np.nan, np.nan, 0.6, 0.5):
+        nn.init.constant_(model.weight, weight)
+        run.step()
+    clip = gdanim.replay({"run": run}, panels="landscape,loss")
+    assert clip.history.step.tolist() == [0, 1, 2, 4, 5] and "diverged" not in repr(clip)
+    assert_allclose(clip.history.loss, 9 * np.square([1, 0.9, np.nan, 0.6, 0.5]), 1e-6)
+    assert "run has no finite loss at step 2" in repr(clip) and "2.25" in Frame(clip, 5).words
+
+
+def test_a_rate_of_zero_is_kept():
+    (x, y), model = two_classes(), small()
+    optimiser = torch.optim.SGD(model.parameters(), 0.5)
+    warmup = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: step / 2)
+    run = gdanim.record(model, (x, y), F.cross_entropy, optimiser)
+    for _ in range(3):
+        optimiser.step()
+        warmup.step()
+    assert gdanim.replay({"run": run}, panels="rate").history.rate[1:].tolist() == [0, 0.25, 0.5]
+
+
+def test_runs_on_other_rows_are_pointed_out_and_test_rows_for_only_some_are_refused():
+    (x, y), model = two_classes(), small()
+    whole, same, half = (gdanim.record(model, (x[:n], y[:n]), F.cross_entropy) for n in (60, 60, 30))
+    assert "other rows" not in repr(gdanim.replay({"whole": whole, "same": same}))
+    assert "half was scored on other rows than whole" in repr(gdanim.replay({"whole": whole, "half": half}))
+    tested = gdanim.record(model, (x, y), F.cross_entropy, test=(x, y))
+    with pytest.raises(UsageError, match="Only one of the runs 'tested' and 'whole' has test rows"):
+        gdanim.replay({"tested": tested, "whole": whole})

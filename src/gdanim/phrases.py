@@ -1,7 +1,7 @@
 """Pieces of messages."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 
 
@@ -24,6 +24,14 @@ def counted(count: int, noun: str) -> str:
 def percent(share: float, decimals: int = 0) -> str:
     """Rounded down, so that 100% means every one."""
     return f"{math.floor(share * 10 ** (decimals + 2) + 1e-9) / 10**decimals:.{decimals}f}%"
+
+
+def readings(figures: Mapping[str, float]) -> str:
+    parts = []
+    for name, value in figures.items():
+        number = percent(value, 1) if name.endswith("accuracy") else f"{value:.4g}"
+        parts.append(f"{name.replace('_', ' ')} {number}")
+    return ", ".join(parts)
 
 
 def point(values: Iterable[float]) -> str:

@@ -81,3 +81,7 @@ def column_names(x: Any, count: int) -> tuple[str, ...]:
     if hasattr(x, "columns"):
         return tuple(map(str, x.columns))
     return ("x",) if count == 1 else tuple(f"x{number}" for number in range(1, count + 1))
+
+
+def target_name(y: Any) -> str:
+    return str(getattr(y, "name", None) or "y")

@@ -16,10 +16,8 @@ def log_odds(probabilities: Array) -> Array:
 
 def _takes_probabilities(loss: Callable[[Array, Array], float], shape: tuple[int, ...], y: Array) -> bool:
     """An output of one half then favours neither class, where a logit of one half favours class 1."""
-    half, (low, high) = (
-        np.full((2, *shape), 0.5),
-        (np.full((2, *y.shape[1:]), at) for at in (y.min(), y.max())),
-    )
+    half = np.full((2, *shape), 0.5)
+    low, high = np.full((2, *y.shape[1:]), y.min()), np.full((2, *y.shape[1:]), y.max())
     return bool(np.isclose(loss(half, low), loss(half, high), 1e-3))
 
 
@@ -45,7 +43,7 @@ class Reading:
         scores = outputs.reshape(len(outputs), -1).T.real.astype(float)
         if self.probability:
             return log_odds(scores)
-        if len(self.classes) > 1 < len(scores) and scores.min() >= 0 and np.allclose(scores.sum(0), 1, 1e-2):
+        if self.classes and len(scores) > 1 and scores.min() >= 0 and np.allclose(scores.sum(0), 1, 1e-2):
             return np.asarray(np.log(scores.clip(TINY)))  # the model ends in a softmax
         return scores
 

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from gdanim.arrays import thinned
 from gdanim.capture.learner import Learner, Watched
 from gdanim.capture.trace import Snapshot, Trace
 from gdanim.errors import UsageError
@@ -24,29 +25,38 @@ class Recorder:
     """Notes each step of a model's training, for `replay` to draw."""
 
     def __init__(self, learner: Watched, optimiser: Any) -> None:
-        self._learner, self._optimiser, self._trace = learner, optimiser, Trace(learner.state_bytes)
-        self._steps, self._noted, self._rates = 0, -1, dict[int, float]()
-        self._rate, self._stopped = np.nan, False
+        self._learner, self._optimiser = learner, optimiser
+        self._trace = Trace(learner.state_bytes)
+        self._rates: dict[int, float] = {}  # by kept step
+        self._steps, self._rate = 0, np.nan
+        self._stopped = False
+        self._copied = False  # the learner holds the whole of the latest step
+        self._lost = False  # the latest kept weights are not finite
         self._note()
         self._hook = optimiser and optimiser.register_step_post_hook(self._after_optimiser_step)
 
     def _note(self) -> None:
-        self._noted = -1  # Ctrl-C may leave the copy half made
         self._learner.note()
-        self._noted = self._steps
-        if self._trace.wants(self._steps) and (state := self._learner.noted()) is not None:
+        self._copied = True
+        state = self._learner.noted() if self._trace.wants(self._steps) else None
+        if state is None:
+            return
+        weights = state[self._learner.statistics :]
+        lost = not np.isfinite(thinned(weights, 1000)).all()  # NaN soon reaches every weight
+        if not (lost and self._lost):  # more such steps would only thin out the rest
             self._trace.keep(self._steps, state)
             self._rates[self._steps] = self._rate
-            # NaN soon reaches every weight. More such steps would only thin out the rest.
-            self._stopped = not np.isfinite(state[:: 1 + len(state) // 1000]).all()
+        self._lost = lost
 
     def _advance(self) -> None:
         if not self._stopped:
+            self._copied = False  # Ctrl-C may leave the copy half made
             self._steps += 1
             self._note()
 
     def _after_optimiser_step(self, optimiser: Any, args: object, kwargs: object) -> None:
-        self._rate = float(optimiser.param_groups[0].get("lr") or np.nan)
+        rate = optimiser.param_groups[0].get("lr")
+        self._rate = np.nan if rate is None else float(rate)
         self._advance()
 
     def step(self) -> None:
@@ -71,8 +81,9 @@ class Recorder:
 
     def captured(self) -> Captured:
         snapshots, rates = dict(self._trace.snapshots), dict(self._rates)
-        if self._noted >= 0 and self._noted not in snapshots and (state := self._learner.noted()) is not None:
-            snapshots[self._noted], rates[self._noted] = Snapshot(state), self._rate
+        state = self._learner.noted() if self._copied and self._steps not in snapshots else None
+        if state is not None:
+            snapshots[self._steps], rates[self._steps] = Snapshot(state), self._rate
         return Captured(self._learner, snapshots, rates if self._optimiser else {})
 
 

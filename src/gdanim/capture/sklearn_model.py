@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gdanim.arrays import Array, sample_rows
-from gdanim.capture.learner import Examples, Task, affordable_rows, column_names
+from gdanim.capture.learner import Examples, Task, affordable_rows, column_names, target_name
 from gdanim.capture.outputs import TINY, log_odds
 from gdanim.errors import UsageError
 from gdanim.spec import limits
@@ -60,7 +60,7 @@ class SklearnModel:
             raise UsageError(f"Give the {self._own_loss} loss as a function: loss(outputs, y).")
         self._data = _checked_pair(data, "data"), None if test is None else _checked_pair(test, "test")
         self._features = column_names(data[0], self._data[0][0].shape[1])
-        self._target = str(getattr(data[1], "name", None) or "y")
+        self._target = target_name(data[1])
         self._twin: Any = None
         self._latest: Array | None = None if self._deep else np.empty(0)  # SGD starts from zero
         limits.RECORDED_BYTES.check(self.state_bytes, "Record a smaller model.")

@@ -40,13 +40,21 @@ def as_array(values: Any) -> Array:
     return np.asarray(values)
 
 
+def _rows_drawn_by(loader: DataLoader[Any]) -> Any:
+    """Their numbers, if it keeps to a part of its data set. Asking the sampler itself would disturb it."""
+    sampler = getattr(loader.batch_sampler, "sampler", loader.sampler)
+    if isinstance(sampler, list | tuple | range | np.ndarray | torch.Tensor):
+        return sampler
+    return getattr(sampler, "indices", None)
+
+
 class TorchData:
     def __init__(self, given: Any, name: str) -> None:
         self.pair: tuple[Any, Any] | None = None
         self._name, self._collate, self._rows = name, default_collate, None
         if isinstance(given, DataLoader):
             self._collate = given.collate_fn if given.batch_sampler is not None else default_collate
-            self._rows, given = getattr(given.sampler, "indices", None), given.dataset
+            self._rows, given = _rows_drawn_by(given), given.dataset
         if isinstance(given, IterableDataset):
             raise UsageError(f"Reading {name} would use up its stream. Give a sample of it as (X, y).")
         if isinstance(given, tuple | list) and len(given) == 2:

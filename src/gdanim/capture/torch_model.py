@@ -1,7 +1,6 @@
 """A torch.nn.Module as a Learner. The user's model is only ever read; a twin of it does the scoring."""
 
 from collections.abc import Callable
-from copy import deepcopy
 from functools import cached_property
 from typing import Any
 
@@ -10,25 +9,14 @@ import torch
 from torch import Tensor, nn
 
 from gdanim.arrays import Array
-from gdanim.capture.learner import Examples, Task, affordable_rows, column_names
+from gdanim.capture.learner import Examples, Task, affordable_rows, column_names, target_name
 from gdanim.capture.outputs import Reading
 from gdanim.capture.torch_data import TorchData, as_array, undisturbed
+from gdanim.capture.torch_twin import twin_of
 from gdanim.errors import UsageError
 from gdanim.spec import limits
 
 ROWS_AT_ONCE, WORK_AT_ONCE = 256, 1e8  # the first keeps a small model's activations in the cache
-
-
-def _twin_of(model: nn.Module) -> nn.Module:
-    # The old weight_norm leaves computed tensors on a module, which deepcopy refuses.
-    computed = [
-        each for module in model.modules() for each in vars(module).values() if isinstance(each, Tensor)
-    ]
-    memo: dict[int, Any] = {id(each): each.detach().clone() for each in computed if not each.is_leaf}
-    try:
-        return deepcopy(model, memo).eval().requires_grad_(False)
-    except Exception as error:
-        raise UsageError(f"The model is scored on a copy, and copy.deepcopy failed: {error}") from error
 
 
 def _tensors(model: nn.Module) -> dict[str, Tensor]:
@@ -59,7 +47,7 @@ class TorchModel:
         limits.RECORDED_BYTES.check(self.state_bytes, "Freeze some layers, or record a smaller model.")
 
         self._data = TorchData(data, "data"), None if test is None else TorchData(test, "test")
-        self._twin = _twin_of(model)
+        self._twin = twin_of(model)
         paths = {name: name.rpartition(".") for name in tensors}
         self._owners = {name: (model.get_submodule(path), own) for name, (path, _, own) in paths.items()}
         self._tail = np.empty(0, np.float32)  # the first values of weights that began to train later
@@ -86,7 +74,7 @@ class TorchModel:
                 self._twin.to(memory_format=torch.channels_last)
                 self._forward(trial.x)  # convolutions are several times as fast this way
             except RuntimeError:  # but a model that calls view() cannot bear it
-                self._twin = _twin_of(self._model)
+                self._twin = twin_of(self._model)
 
     def _measure(self, x: Array) -> tuple[float, int]:
         """Rough nanoseconds for a row, counted from the layers' sizes, and the numbers that a row takes."""
@@ -109,8 +97,8 @@ class TorchModel:
             hook.remove()
         if not isinstance(output, Tensor):
             raise UsageError(f"The model must return one tensor, not a {type(output).__name__}. Wrap it.")
-        self._row_cost = max(sum(costs), sum(each.numel() for each in self._twin.parameters()) / 40, 10)
-        return self._row_cost, (x.size + output.numel()) // len(x)
+        weights = sum(each.numel() for each in self._twin.parameters())
+        return max(sum(costs), weights / 40, 10), (x.size + output.numel()) // len(x)
 
     @property
     def layout(self) -> object:
@@ -157,11 +145,8 @@ class TorchModel:
 
     def _tensor(self, values: Array) -> Tensor:
         """On the model's device, and in its precision if that is not whole numbers."""
-        tensor, dtype = (
-            torch.tensor(values.astype(np.int64) if values.dtype == np.int32 else values),
-            _real(self._lead).dtype,
-        )
-        return tensor.to(self._lead.device, dtype if tensor.is_floating_point() else None)
+        tensor = torch.tensor(values.astype(np.int64) if values.dtype == np.int32 else values)
+        return tensor.to(self._lead.device, _real(self._lead).dtype if tensor.is_floating_point() else None)
 
     def _forward(self, x: Array) -> Tensor:
         count = ROWS_AT_ONCE * max(1, int(2000 / self._row_cost))
@@ -189,10 +174,12 @@ class TorchModel:
 
     @cached_property
     def task(self) -> Task:
-        (training, test), reading, pair = self._examples, self._reading, self._data[0].pair
+        training, test = self._examples
+        given_x, given_y = self._data[0].pair or (None, None)
+        reading = self._reading
         is_table = training.x.ndim <= 2 and training.x.dtype.kind == "f"
-        features = column_names(pair and pair[0], training.x[0].size) if is_table else ()
-        target = str(getattr(pair and pair[1], "name", None) or "y")
+        features = column_names(given_x, training.x[0].size) if is_table else ()
+        target = target_name(given_y)
         return Task(training, test, self._row_cost, reading.classes, features, target, reading.comparable)
 
     def judge(self, state: Array, examples: Examples | None) -> tuple[float, Array | None]:

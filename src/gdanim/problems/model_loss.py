@@ -13,7 +13,7 @@ from gdanim.errors import UsageError
 from gdanim.languages import message
 from gdanim.optimisers import Optimiser
 from gdanim.optimisers.method import Curvature
-from gdanim.phrases import percent, quoted
+from gdanim.phrases import quoted, readings
 from gdanim.problems import curvature, model_defaults
 from gdanim.problems.design import Design
 from gdanim.problems.model import Model
@@ -294,10 +294,7 @@ class ModelLoss:
         return message("a lower --lr") if self.model.scale else message("--scale or a lower --lr")
 
     def describe(self, theta: Array) -> str:
-        parts = []
-        for name, (value,) in self.figures(theta[None]).items():
-            reading = percent(value, 1) if name == "accuracy" else f"{value:.4g}"
-            parts.append(f"{name.replace('_', ' ')} {reading}")
+        parts = [readings({name: values[0] for name, values in self.figures(theta[None]).items()})]
         if self.rare_class:
             rows = self.rare_class[1]
             name = self.dataset.as_read.classes[rows.y[0]]

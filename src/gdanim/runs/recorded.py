@@ -1,7 +1,7 @@
 """Runs that were trained elsewhere, as a Result."""
 
-from collections.abc import Mapping, Sequence
-from functools import cache, cached_property
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -9,9 +9,9 @@ from gdanim.arrays import Array, front_loaded
 from gdanim.capture.recorder import Captured
 from gdanim.errors import UsageError
 from gdanim.languages import message
-from gdanim.phrases import counted, percent, quoted
+from gdanim.phrases import counted, quoted, readings
 from gdanim.progress import Progress, no_progress
-from gdanim.recording.descent import RecordedRun, Recording, Subject
+from gdanim.recording.descent import Look, RecordedRun, Recording, Subject
 from gdanim.runs.recorded_plane import Slice
 from gdanim.runs.recorded_rows import RecordedRows
 from gdanim.runs.recorder import looks_by_name
@@ -40,8 +40,33 @@ def _usable_panels(runs: Sequence[Scored], spec: Spec) -> tuple[str, ...]:
     return spec.panels or tuple(name for name in usual if name not in reasons)
 
 
-def _reading(name: str, value: float) -> str:
-    return f"{name.replace('_', ' ')} {percent(value, 1) if 'accuracy' in name else f'{value:.4g}'}"
+def _check_alike(captured: Mapping[str, Captured]) -> None:
+    (first_label, first), *others = ((label, each.learner) for label, each in captured.items())
+    for label, other in others:
+        both = f"{quoted(first_label)} and {quoted(label)}"
+        if other.layout != first.layout:
+            raise UsageError(
+                f"The runs {both} train different weights, so they share no plane. Replay them one at a time."
+            )
+        if first.task and other.task and (first.task.test is None) != (other.task.test is None):
+            raise UsageError(f"Only one of the runs {both} has test rows. Give test to both, or to neither.")
+
+
+def _notes(runs: Sequence[Scored]) -> Iterator[str]:
+    first = runs[0]
+    parts = {"loss": first.task.training, "test loss": first.task.test} if first.task else {}
+    for name, part in parts.items():
+        if part and part.is_sample:
+            yield f"the {name} is measured on a sample of {len(part.y):,} of {part.total:,} rows"
+    for run in runs:
+        if run.task and first.task and not np.array_equal(run.task.training.y, first.task.training.y):
+            yield f"{run.label} was scored on other rows than {first.label}, so no one landscape fits both"
+        if run.gaps:
+            yield f"{run.label} has no finite loss at step {min(run.gaps):,}; the picture skips such steps"
+
+
+def _ending(run: Scored) -> str:
+    return run.fate.words if run.fate else readings({name: each[-1] for name, each in run.figures.items()})
 
 
 class RecordedResult:
@@ -49,16 +74,11 @@ class RecordedResult:
 
     def __init__(self, captured: Mapping[str, Captured], spec: Spec, progress: Progress) -> None:
         spec.refuse_if_given(("window",), "needs a landscape with real axes, and this one is a slice")
-        first, *others = captured
-        for label in others:
-            if captured[label].learner.layout != captured[first].learner.layout:
-                raise UsageError(
-                    f"The runs {quoted(first)} and {quoted(label)} train different weights, so they share no "
-                    "plane. Replay them one at a time."
-                )
+        _check_alike(captured)
         work, self._progress, self._spec = CURVE_WORK / len(captured), progress, spec
         self.runs = [Scored(label, each, work, progress) for label, each in captured.items()]
         self._panels = _usable_panels(self.runs, spec)
+        self._recording: Recording | None = None
         self.keeping(spec.at)
 
     @property
@@ -69,10 +89,11 @@ class RecordedResult:
         """A step that thinning has dropped shows the one before it, under that one's number."""
         for run in self.runs:
             wanted = [time for time in times if time is not None and run.steps[0] <= time < run.steps[-1]]
-            steps = np.union1d(run.steps, run.kept[run.kept.searchsorted(wanted, "right") - 1]).astype(int)
+            nearest = run.kept[run.kept.searchsorted(wanted, "right") - 1]
+            steps = np.union1d(run.steps, nearest).astype(int)
             if len(steps) > len(run.steps):
                 run.show(steps)
-                vars(self).pop("_recording", None)
+                self._recording = None
         return self
 
     def _table_steps(self, run: Scored) -> Array:
@@ -97,59 +118,55 @@ class RecordedResult:
     def summary(self) -> list[Line]:
         first = self.runs[0]
         weights = len(first.state(int(first.steps[-1]))) - first.learner.statistics
-        lines = [("model", f"{first.learner.caption}, with {counted(weights, 'trained weight')}")]
-        parts = {"loss": first.task.training, "test loss": first.task.test} if first.task else {}
-        for name, part in parts.items():
-            if part and part.is_sample:
-                sample = f"a sample of {len(part.y):,} of {part.total:,} rows"
-                lines.append(("note", f"the {name} is measured on {sample}"))
-        for run in self.runs:
-            ending = run.fate or ", ".join(_reading(name, each[-1]) for name, each in run.figures.items())
-            lines.append(("result", f"{run.label}, {counted(run.length, 'step')}: {ending}"))
-        return lines
+        return [
+            ("model", f"{first.learner.caption}, with {counted(weights, 'trained weight')}"),
+            *(("note", note) for note in _notes(self.runs)),
+            *(("result", f"{run.label}, {counted(run.length, 'step')}: {_ending(run)}") for run in self.runs),
+        ]
 
-    @cached_property
-    def _recording(self) -> Recording:
+    def _recorded_run(self, run: Scored, places: Array, subject: Subject, look: Look) -> RecordedRun:
+        figures, curves = dict(run.figures), {}
+        test_accuracy = figures.pop("test_accuracy", None)
+        if "accuracy" in self._panels and test_accuracy is not None:
+            curves["test_accuracy"] = test_accuracy
+        if "rate" in self._panels:
+            curves["rate"] = run.rates_at(run.steps)
+        count = len(run.steps)
+        return RecordedRun(
+            label=run.label,
+            name=run.label,
+            title=run.label,
+            look=look.in_colour(self._spec.colour),
+            subject=subject,
+            settings={},
+            length=run.length,
+            steps=run.steps,
+            times=np.append(0, run.steps[1:]),  # an MLP of scikit-learn's has no step 0
+            thetas=np.column_stack([places, np.full(count, self.runs.index(run)), np.arange(count)]),
+            figures=figures,
+            parameters={},
+            calm=run.calm,
+            in_bulk=np.arange(run.calm),
+            fate=run.fate,
+            verdict=run.fate.words if run.fate else "",
+            curves=curves,
+            named=True,
+            placed=2,
+        )
+
+    def _record(self) -> Recording:
         runs, task = self.runs, self.runs[0].task
         rows = RecordedRows(runs) if task and task.comparable else None
         caption = runs[0].learner.caption
         caption = message("A network") if caption == "Sequential" else caption
         subject = Subject(caption, {"model": caption}, predictor=rows.predictor if rows else None)
         ground, looks = Slice(runs, self._progress), looks_by_name([run.label for run in runs])
-        recorded = []
-        for number, run in enumerate(runs):
-            figures, count = dict(run.figures), len(run.steps)
-            curves = {"test_accuracy": figures.pop("test_accuracy")} if "test_accuracy" in figures else {}
-            curves = curves if "accuracy" in self._panels else {}
-            if "rate" in self._panels:
-                curves["rate"] = run.rates_at(run.steps)
-            recorded.append(
-                RecordedRun(
-                    label=run.label,
-                    name=run.label,
-                    title=run.label,
-                    look=looks[run.label].in_colour(self._spec.colour),
-                    subject=subject,
-                    settings={},
-                    length=run.length,
-                    steps=run.steps,
-                    times=np.append(0, run.steps[1:]),  # an MLP of scikit-learn's has no step 0
-                    thetas=np.column_stack([ground.places[run], np.full(count, number), np.arange(count)]),
-                    figures=figures,
-                    parameters={},
-                    calm=run.calm,
-                    in_bulk=np.arange(run.calm),
-                    fate=run.fate,
-                    verdict=run.fate.words if run.fate else "",
-                    curves=curves,
-                    named=True,
-                    placed=2,
-                )
-            )
+        recorded = [self._recorded_run(run, ground.places[run], subject, looks[run.label]) for run in runs]
         plane = cache(lambda subject: ground.plane(ground.home.label if len(runs) > 1 else ""))
         dataset = rows.dataset.renamed(dict(self._spec.rename)) if rows else None
         sampled = len(task.training.y) if task and task.training.is_sample else None
         return Recording(tuple(recorded), plane, "steps", dataset, sampled, self._panels)
 
     def recording(self) -> Recording:
+        self._recording = self._recording or self._record()
         return self._recording

@@ -14,6 +14,8 @@ from gdanim.recording.descent import Predictor
 from gdanim.runs.scored import Scored
 from gdanim.spec import limits
 
+MOST_POINTS = 100_000
+
 
 class RecordedRows:
     """With one or two features, a row of the Dataset holds them. Otherwise it says which example it is.
@@ -24,7 +26,7 @@ class RecordedRows:
     def __init__(self, runs: Sequence[Scored]) -> None:
         task, self._runs = runs[0].task, runs
         assert task
-        parts = [task.training, *filter(None, [task.test])]
+        parts = [task.training, task.test] if task.test else [task.training]
         self._parts, targets = parts, [runs[0].learner.targets(part) for part in parts]
         self._plain = len(task.features) in (1, 2) and (bool(task.classes) or len(targets[0]) == 1)
         self._order, classes, notes = np.arange(len(task.classes)), task.classes, list[str]()
@@ -37,10 +39,8 @@ class RecordedRows:
         tables = [
             self._table(number, part, targets[number], len(classes)) for number, part in enumerate(parts)
         ]
-        (x, y), (test_x, test_y) = (
-            tables[0],
-            tables[-1] if task.test else (tables[0][0][:0], tables[0][1][:0]),
-        )
+        x, y = tables[0]
+        test_x, test_y = tables[1] if task.test else (x[:0], y[:0])
         features = task.features if self._plain else ()
         self.dataset = Dataset(
             message("{count:,} row{s}", count=task.training.total),
@@ -66,8 +66,11 @@ class RecordedRows:
             rows = np.flatnonzero(labels < classes)
             return np.column_stack(np.broadcast_arrays(number, rows, 0)), labels[rows]
         # Each output of each row is a point of its own, as far as any picture could use them.
-        entries = np.unique(np.random.RandomState(0).randint(targets.size, size=100_000))
-        outputs, rows = np.divmod(entries if targets.size > 100_000 else np.arange(targets.size), len(part.y))
+        if targets.size > MOST_POINTS:
+            entries = np.unique(np.random.RandomState(0).randint(targets.size, size=MOST_POINTS))
+        else:
+            entries = np.arange(targets.size)
+        outputs, rows = np.divmod(entries, len(part.y))
         return np.column_stack(np.broadcast_arrays(number, rows, outputs)), targets[outputs, rows]
 
     def _encode(self, x: Array) -> Array:

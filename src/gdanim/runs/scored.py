@@ -1,5 +1,6 @@
 """A recorded run with its true figures, which are worked out only for the steps that are wanted."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,7 +11,7 @@ from gdanim.capture.recorder import Captured
 from gdanim.errors import UsageError
 from gdanim.phrases import quoted
 from gdanim.progress import Progress
-from gdanim.recording.fate import Outcome
+from gdanim.recording.fate import Fate, Outcome
 from gdanim.runs.run import OUT_OF_SIGHT
 from gdanim.runs.verdict import judge
 
@@ -23,45 +24,52 @@ class Scored:
         """`work` is for its curve, in rough nanoseconds."""
         self.label, self.learner, self.rates = label, captured.learner, captured.rates
         self.snapshots, self._progress = captured.snapshots, progress
-        self.task = task = self.learner.task
+        self.task = self.learner.task
         self.cost = FUNCTION_COST
-        if task:
-            self.cost = task.row_cost * len(task.training.y) + max(
-                each.size for each in self.snapshots.values()
-            )
+        if self.task:
+            loading = max(each.size for each in self.snapshots.values())
+            self.cost = self.task.row_cost * len(self.task.training.y) + loading
         self._known: dict[int, dict[str, float]] = {}
+        self.gaps: set[int] = set()  # steps with no finite loss, from which the run came back
 
-        self.kept = np.array(list(self.snapshots))
-        finite = self._finite_count()
-        if not finite:
+        noted = np.array(list(self.snapshots))
+        if not self._has_loss(noted[0]):
             raise UsageError(f"The run {quoted(label)} has no finite loss where it starts.")
-        self.length, self.kept = int(self.kept[-1]), self.kept[:finite]
-        self.show(
-            self.kept[front_loaded(finite - 1, int(np.clip(work / self.cost, FEWEST_STEPS, MOST_STEPS)))]
-        )
-        self._cut_short = finite < len(self.snapshots)
-        losses = self.figures["loss"]
-        rises = (losses - losses[0]) / (abs(losses[0]) or 1)
-        cut_short = Outcome.DIVERGED if self._cut_short else None
-        self.fate = judge(self.steps, rises, cut_short) if len(rises) > 1 or cut_short else None
-        if self.fate and self.fate.outcome is Outcome.RAN_OFF:
-            self.fate = None  # a loss of the user's may start near 0, and fall as far as it likes
-        if self.fate and (gone := ~(rises < OUT_OF_SIGHT)).any():
-            self.show(self.steps[: gone.argmax() + 1])
+        self.length, self.kept = int(noted[-1]), noted[: self._finite_count(noted)]
+        affordable = int(np.clip(work / self.cost, FEWEST_STEPS, MOST_STEPS))
+        self.show(self.kept[front_loaded(len(self.kept) - 1, affordable)])
+        self.fate = self._judged(cut_short=len(self.kept) < len(noted))
+        out_of_sight = self._rises() >= OUT_OF_SIGHT
+        if self.fate and out_of_sight.any():
+            self.show(self.steps[: out_of_sight.argmax() + 1])
 
-    def _finite_count(self) -> int:
-        """How many kept steps come before the loss has no value, which is then taken to last."""
-        low, high = 0, len(self.kept)
-        middle = high - 1
-        while low < high:
-            is_finite = np.isfinite(self._figures_at(int(self.kept[middle]))["loss"])
-            low, high = (middle + 1, high) if is_finite else (low, middle)
-            middle = (low + high) // 2
-        return low
+    def _rises(self) -> Array:
+        losses = self.figures["loss"]
+        return np.asarray((losses - losses[0]) / (abs(losses[0]) or 1))
+
+    def _judged(self, cut_short: bool) -> Fate | None:
+        if len(self.steps) == 1 and not cut_short:
+            return None
+        fate = judge(self.steps, self._rises(), Outcome.DIVERGED if cut_short else None)
+        # A loss of the user's may start near 0, and fall as far as it likes.
+        return None if fate and fate.outcome is Outcome.RAN_OFF else fate
+
+    def _has_loss(self, step: int) -> bool:
+        return bool(np.isfinite(self._figures_at(int(step))["loss"]))
+
+    def _finite_count(self, steps: Array) -> int:
+        """How many come before the loss is lost for good."""
+        if self._has_loss(steps[-1]):
+            return len(steps)
+        return bisect_left(steps.tolist(), True, key=lambda step: not self._has_loss(step))
 
     def show(self, steps: Array) -> None:
-        """Choose the steps of the picture."""
-        self.steps, self.figures = steps, self.figures_at(steps.tolist())
+        """Choose the steps of the picture. It passes over any that has no loss."""
+        figures = self.figures_at(steps.tolist())
+        finite = np.isfinite(figures["loss"])
+        self.gaps.update(steps[~finite].tolist())
+        self.steps = steps[finite]
+        self.figures = {name: values[finite] for name, values in figures.items()}
 
     @property
     def calm(self) -> int:
@@ -86,7 +94,7 @@ class Scored:
     def _figures_at(self, step: int) -> dict[str, float]:
         if step not in self._known:
             state = self.state(step)
-            if not np.isfinite(state).all():
+            if not np.isfinite(state[self.learner.statistics :]).all():  # a buffer may be a mask of −∞
                 return {"loss": np.nan}
             figures = self._measured(state, self.task.training if self.task else None)
             if self.task and self.task.test:
