@@ -157,9 +157,22 @@ def test_the_loss_scale_can_be_chosen(scale, added):
     assert panel.dots_at([(20, 9 * 0.64**20 + added)]) and panel.bounds[1, 1] > 9 + added
 
 
-def test_a_negative_loss_on_a_log_scale_is_owned_up_to():
-    clip = gdanim.render("gd", surface="x^2 - 1", start=3, loss_scale="log")
-    assert "smaller values are drawn at the bottom" in said(clip)
+@pytest.mark.parametrize(("lowest", "options"), [(0, {}), (-1, {"loss_scale": "log"})])
+def test_a_curve_below_the_scale_leaves_an_arrow_at_the_edge(lowest, options):
+    clip = gdanim.render("gd", surface=f"x^2 + {lowest}", start=3, lr=0.2, steps=40, panels="loss", **options)
+    early, late = (Frame(clip, step).panel("^Loss") for step in (2, 35))
+    assert early.dots_at([(2, 9 * 0.36**2 + lowest)]) and not early.arrows
+    (arrow,), bottom = late.arrows, late.bounds[:, 1].min()
+    assert late.gaps([(35, bottom)], arrow.points[1:]) < 0.5 and arrow.points[0, 1] > bottom
+    assert [line for line in late.lines if line.colour == arrow.colour][-1].points[-1, 1] < bottom / 2
+
+
+def test_a_vanishing_training_loss_leaves_the_scale_to_the_test_loss():
+    random = np.random.RandomState(0)
+    data = random.randn(12, 8), random.randn(12)
+    clip = gdanim.render("gd", data=data, holdout=0.5, lr=0.2, steps=300, panels="loss")
+    bottom = Frame(clip, 300).panel("^Loss").bounds[:, 1].min()
+    assert clip.history.loss.min() < 1e-6 and bottom > clip.history.test_loss.min() / 100
 
 
 @pytest.mark.parametrize(("start", "losses"), [((-5, 3), [34, 0]), ((0, 0), [0])])

@@ -6,21 +6,29 @@ from dataclasses import dataclass
 import numpy as np
 
 from gdanim.arrays import Array
-from gdanim.draw.kit.marks import NOWHERE, Dot, Dots, Stroke, joined, line_swatch
+from gdanim.draw.kit.marks import NOWHERE, Arrow, Dot, Dots, Stroke, joined, line_swatch
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import Key, Plot
 from gdanim.draw.kit.theme import Theme
 from gdanim.draw.kit.trails import Trail
 from gdanim.draw.panels.clock_axis import ClockAxis
-from gdanim.draw.panels.names import add_names
-from gdanim.draw.panels.paths import WIDTH, add_divergence, add_heads, add_trails, beaded, divergence_dot
-from gdanim.draw.panels.scale import DECADES, Scale
+from gdanim.draw.panels.names import Position, add_names
+from gdanim.draw.panels.paths import (
+    WIDTH,
+    Paths,
+    add_divergence,
+    add_heads,
+    add_trails,
+    beaded,
+    divergence_dot,
+)
+from gdanim.draw.panels.scale import DECADES, Scale, round_the_test_loss
 from gdanim.draw.panels.tracks import Track, View
-from gdanim.languages import message, say
+from gdanim.languages import say
 from gdanim.moment import Moment
 
 GROWTH = 4  # times the starting value: room to see a diverging run go
-FLOORED = message("smaller values are drawn at the bottom")
+ARROW = 20  # points
 
 Figure = Callable[[Track], Array]  # a value for each step
 
@@ -33,7 +41,7 @@ class Curve:
     decades: int = DECADES  # the most that a log scale spans
     least: float = 0.0  # anything smaller is rounding error
     tests: Figure | None = None  # the same on the rows held out
-    marks_best_test: bool = False
+    is_loss: bool = False  # so the scale serves the test curve, whose lowest point is marked
     shows_divergence: bool = True  # otherwise it stays within bounds, whatever becomes of a run
 
 
@@ -55,6 +63,10 @@ def scale_of(curve: Curve, tracks: Sequence[Track]) -> Scale:
         high = min(high, first * 10.0**DECADES)
     elif any(diverged):
         high = max(high, low + GROWTH * (first - low))
+    if curve.tests and curve.is_loss and not doomed:
+        low, high = round_the_test_loss(
+            low, high, np.concatenate(columns[::2]), np.concatenate(columns[1::2])
+        )
     if curve.kind == "log" and low < 0 < high:
         low = values[values > 0].min() / 10
     if curve.least:
@@ -72,7 +84,7 @@ def _key(theme: Theme, curve: Curve, tracks: Sequence[Track], test_colour: str |
         key.append((line_swatch(tracks[0].colour if test_colour else theme.ink), say("training")))
         key.append((line_swatch(test_colour) if test_colour else Dot("o", 7, theme.ink), say("test")))
     best = [track.steps[track.best_test] for track in tracks if track.best_test is not None]
-    if best and curve.marks_best_test:
+    if best and curve.is_loss:
         key.append(
             (
                 best_dot(theme),
@@ -106,6 +118,21 @@ def _add_best_tests(plot: Plot, tests: dict[Track, Array]) -> list[Seek]:
     return [seek]
 
 
+def _add_arrows(plot: Plot, paths: Paths, head: Position) -> list[Seek]:
+    """While a curve is below the panel, an arrow at the edge stands for its head."""
+    low, high = plot.bounds[:, 1]
+    top = low + (high - low) * ARROW / plot.box.height
+    sinking = [track for track, points in paths.items() if (points[:, 1] < low).any() and not track.fate]
+    arrows = {track: plot.page.move(Arrow(plot.loose_space, track.colour, WIDTH)) for track in sinking}
+
+    def seek(moment: Moment) -> None:
+        for track, arrow in arrows.items():
+            time, height = head(track, moment)
+            arrow.points = np.array([(time, top), (time, low)]) if height < low else NOWHERE
+
+    return [seek] if arrows else []
+
+
 def draw_curves(page: Page, cell: Box, view: View, curve: Curve) -> list[Seek]:
     """Side-by-side panels share their axes, so the ranges come from all runs, unless these ones fail."""
     theme, tracks = page.theme, view.tracks
@@ -123,7 +150,6 @@ def draw_curves(page: Page, cell: Box, view: View, curve: Curve) -> list[Seek]:
     title = say("{title}, {subject}", title=curve.title, subject=view.name) if view.name else curve.title
     if scale.logarithmic and cell.width > 330:
         title = say("{name} (log scale)", name=title)
-    floored = any((curve.values(track) < scale.floor).any() for track in sharing)
     plot = Plot(
         page,
         cell,
@@ -132,7 +158,6 @@ def draw_curves(page: Page, cell: Box, view: View, curve: Curve) -> list[Seek]:
         clock.axis,
         scale.axis,
         key=_key(theme, curve, tracks, test_colour, roomy=cell.width > 450),
-        notes=[say(FLOORED)] if floored else [],
         grid=True,
     )
     # Where colour must tell the runs apart, a test curve is dotted instead.
@@ -141,11 +166,16 @@ def draw_curves(page: Page, cell: Box, view: View, curve: Curve) -> list[Seek]:
         for track, points in tests.items()
     ]
     seeks = [add_trails(plot, view, paths, beneath=test_trails, clock=clock.place)]
-    if curve.marks_best_test:
+    if curve.is_loss:
         seeks += _add_best_tests(plot, tests)
     seeks.append(add_heads(plot, paths, clock.place))
     if curve.shows_divergence:
         seeks += add_divergence(plot, paths)
+
+    def head(track: Track, moment: Moment) -> Array:
+        return track.glide(paths[track], moment)
+
+    seeks += _add_arrows(plot, paths, head)
     if view.spec.panels and "landscape" not in view.spec.panels:  # which would name the runs
-        seeks += add_names(plot, view, lambda track, moment: track.glide(paths[track], moment))
+        seeks += add_names(plot, view, lambda track, moment: np.maximum(head(track, moment), plot.bounds[0]))
     return seeks

@@ -29,7 +29,7 @@ def loss_curve(view: View) -> Curve:
         _losses,
         kind,
         tests=_test_losses if "test_loss" in tracks[0].figures else None,
-        marks_best_test=True,
+        is_loss=True,
     )
 
 

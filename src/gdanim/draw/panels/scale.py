@@ -1,4 +1,4 @@
-"""The upright axis of a panel of curves: linear or logarithmic, with a floor."""
+"""The upright axis of a panel of curves: linear or logarithmic. A curve may leave it at either end."""
 
 from typing import NamedTuple
 
@@ -10,6 +10,13 @@ from gdanim.draw.kit.plot import Axis
 
 LOG_RATIO = 40  # values that span more than this get a log axis
 DECADES = 10
+ROOM = 50  # a factor
+
+
+def round_the_test_loss(low: float, high: float, training: Array, tests: Array) -> tuple[float, float]:
+    """The range, cut so that neither a wild test loss nor a vanishing training loss flattens the test's U."""
+    best = np.nanmin(tests)
+    return max(low, best / ROOM), min(high, ROOM * max(np.nanmax(training), best))
 
 
 class Scale(NamedTuple):
@@ -28,16 +35,12 @@ class Scale(NamedTuple):
         return cls(0 if 0 <= low < 0.5 * high else low - pad, high + pad, False)
 
     @property
-    def floor(self) -> float:
-        return 10 ** (self.low + 0.02 * (self.high - self.low)) if self.logarithmic else -np.inf
-
-    @property
     def axis(self) -> Axis:
         return Axis(ticks=log_ticks if self.logarithmic else linear_ticks)
 
     def place(self, values: Array) -> Array:
         """NaN, for a step that has no value, stays as it is."""
-        if self.logarithmic:
-            values = np.log10(np.maximum(values, self.floor))
-        reach = 20 * (self.high - self.low)
-        return values.clip(self.low - reach, self.high + reach)
+        span = self.high - self.low
+        if self.logarithmic:  # 0 lies a little below the panel, so that the way down to it has a slant
+            values = np.log10(np.maximum(values, np.finfo(float).tiny)).clip(min=self.low - 0.3 * span)
+        return values.clip(self.low - 20 * span, self.high + 20 * span)

@@ -7,7 +7,7 @@ from gdanim.draw.kit.marks import Stroke, line_swatch
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import Plot
 from gdanim.draw.panels.clock_axis import ClockAxis, clock_unit
-from gdanim.draw.panels.curves import FLOORED, Figure, scale_of
+from gdanim.draw.panels.curves import Figure, scale_of
 from gdanim.draw.panels.loss import loss_curve
 from gdanim.draw.panels.paths import WIDTH
 from gdanim.draw.panels.sweep.whole_runs import add_whole_runs, one_line, runs_at
@@ -30,7 +30,6 @@ def draw(page: Page, cell: Box, sweep: SweepRecording, spec: Spec) -> list[Seek]
     def placed(figure: Figure) -> list[Array]:
         return [np.column_stack([track.times, scale.place(figure(track))]) for track in tracks]
 
-    notes = [say(FLOORED)] if any((curve.values(track) < scale.floor).any() for track in tracks) else []
     faint = theme.tint(theme.muted, 0.35)
     plot = Plot(
         page,
@@ -44,7 +43,6 @@ def draw(page: Page, cell: Box, sweep: SweepRecording, spec: Spec) -> list[Seek]
             if curve.tests
             else (line_swatch(faint), say("other values"))
         ],
-        notes=notes,
         grid=True,
     )
     paths = placed(curve.values)

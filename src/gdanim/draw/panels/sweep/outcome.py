@@ -8,16 +8,14 @@ from gdanim.draw.kit.marks import Dot, Dots, Fills, Stroke, line_swatch
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import Key, Plot
 from gdanim.draw.kit.theme import Theme
-from gdanim.draw.panels.curves import FLOORED, best_dot
+from gdanim.draw.panels.curves import best_dot
 from gdanim.draw.panels.paths import WIDTH
-from gdanim.draw.panels.scale import Scale
+from gdanim.draw.panels.scale import Scale, round_the_test_loss
 from gdanim.draw.panels.sweep.dial import MOST_TICKED, Dial
 from gdanim.languages import message, say
 from gdanim.moment import Moment
 from gdanim.recording.swept import Landmark, SweepRecording, Swept, Theory
 from gdanim.spec.settings import Spec
-
-ROOM = 50  # a factor. Neither a wild test loss nor a vanishing training loss may flatten the U
 
 
 def _scale(swept: Swept, kind: str) -> Scale:
@@ -27,8 +25,7 @@ def _scale(swept: Swept, kind: str) -> Scale:
         return Scale.over(0, 0)
     low, high = every.min(), every.max()
     if "test_loss" in swept.losses:
-        best = np.nanmin(swept.losses["test_loss"])
-        low, high = max(low, best / ROOM), min(high, ROOM * max(np.nanmax(swept.losses["loss"]), best))
+        low, high = round_the_test_loss(low, high, swept.losses["loss"], swept.losses["test_loss"])
     return Scale.over(low, high, kind if high > 0 else "linear")
 
 
@@ -81,7 +78,6 @@ def draw(page: Page, cell: Box, swept: Swept, spec: Spec) -> list[Seek]:
     own = source.runs[0].look.colours[theme.dark] if source else theme.accent
     colours = dict(zip(swept.losses, (own, theme.ink), strict=False))
     landmarks = [each for each in swept.landmarks if swept.values.min() <= each.value <= swept.values.max()]
-    floored = any((losses < scale.floor).any() for losses in swept.losses.values())
     title = say("Final loss") if isinstance(swept, SweepRecording) else say("Loss")
     plot = Plot(
         page,
@@ -91,7 +87,6 @@ def draw(page: Page, cell: Box, swept: Swept, spec: Spec) -> list[Seek]:
         dial.axis,
         scale.axis,
         key=_key(swept, dial, theme, colours, landmarks),
-        notes=[say(FLOORED)] if floored else [],
         grid=True,
     )
 
@@ -108,7 +103,8 @@ def draw(page: Page, cell: Box, swept: Swept, spec: Spec) -> list[Seek]:
         if len(points) <= 2 * MOST_TICKED:
             page.still(Dots(plot.loose_space, Dot("o", 8, colours[name]), plot.masked(points)))
     if swept.best is not None:
-        page.still(Dots(plot.loose_space, best_dot(theme), list(curves.values())[-1][[swept.best]]))
+        best = list(curves.values())[-1][[swept.best]]
+        page.still(Dots(plot.loose_space, best_dot(theme), np.maximum(best, plot.bounds[0])))
     cursor = page.move(Stroke(plot.loose_space, theme.muted, 2))
     heads = {
         name: page.move(Dots(plot.loose_space, Dot("D", 15, colours[name], theme.paper))) for name in curves
@@ -118,7 +114,7 @@ def draw(page: Page, cell: Box, swept: Swept, spec: Spec) -> list[Seek]:
         following = min(moment.tick + 1, len(dial.places) - 1) if moment.share else moment.tick
         for name, head in heads.items():
             before, after = curves[name][[moment.tick, following]]
-            point = before + moment.share * (after - before)
+            point = np.maximum(before + moment.share * (after - before), plot.bounds[0])
             head.points, cursor.points = plot.masked(point[None]), upright(point[0])
 
     return [seek]
