@@ -14,7 +14,7 @@ from gdanim.progress import Progress, no_progress
 from gdanim.recording.descent import Recording
 from gdanim.runs.defaults import plan_training, share_boldness, share_budget, share_length
 from gdanim.runs.descent import Training
-from gdanim.runs.measures import Measures, without_senseless_panels
+from gdanim.runs.measures import Measures, check_panels, without_senseless_panels
 from gdanim.runs.recorder import record
 from gdanim.runs.result import Line
 from gdanim.runs.run import Run, train_run
@@ -144,6 +144,8 @@ def _from_each_start(
 
 def solve(job: Job, dataset: Dataset | None, progress: Progress) -> Comparison:
     problems = problems_of(job, dataset)
+    if "panels" in job.spec.given:
+        check_panels(problems, job.spec)
     # Runs that are compared start together, so only a set that they all share moves the start.
     starts = [
         problem.starts(replace(run.spec, constraint=job.spec.constraint))

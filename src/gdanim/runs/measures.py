@@ -1,6 +1,6 @@
 """What is measured only when --panels asks for it: gap, gradient norm, rate and test accuracy."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
 from typing import Any
@@ -64,9 +64,9 @@ def _lowest(runs: Sequence[Run]) -> float:
     return lowest_of_surface(problem, points, constraint)
 
 
-def _check_networks(runs: Sequence[Run]) -> None:
+def _check_networks(problems: Collection[Problem]) -> None:
     needs = "--panels network draws an MLP that gdanim trains"
-    for problem in (run.problem for run in runs):
+    for problem in problems:
         if not isinstance(problem, ModelLoss):
             lack = (
                 "a surface has no layers" if isinstance(problem, Surface) else "this run was made elsewhere"
@@ -76,18 +76,18 @@ def _check_networks(runs: Sequence[Run]) -> None:
             raise UsageError(
                 f"{needs}, and {problem.model.title.lower()} has no hidden layer. Add --model mlp."
             )
-    limits.NETWORKS.check(len({run.label for run in runs}), "Compare fewer, or use --panels data,loss.")
+    limits.NETWORKS.check(len(problems), "Compare fewer, or use --panels data,loss.")
 
 
-def _check(runs: Sequence[Run], panels: Sequence[str], spec: Spec) -> None:
+def check_panels(problems: Collection[Problem], spec: Spec) -> None:
+    """What can be refused before training, from the problem of each run."""
+    panels = spec.panels or ()
     if panels and "loss" not in panels:
         spec.refuse_if_given(("loss_scale",), "is for the loss panel, which --panels leaves out")
-    if "rate" in panels and any(run.training is None for run in runs):
-        raise UsageError("--panels rate needs the step sizes, and a replayed path does not hold them.")
     if "network" in panels:
-        _check_networks(runs)
-    for run in runs if "accuracy" in panels else ():
-        dataset = run.problem.dataset if isinstance(run.problem, ModelLoss) else None
+        _check_networks(problems)
+    for problem in problems if "accuracy" in panels else ():
+        dataset = problem.dataset if isinstance(problem, ModelLoss) else None
         if dataset and not dataset.classes:
             raise UsageError("--panels accuracy needs classes, and this is a regression. Use --panels loss.")
 
@@ -97,7 +97,9 @@ class Measures:
 
     def __init__(self, runs: Sequence[Run], spec: Spec) -> None:
         self.panels = spec.panels or ()
-        _check(runs, self.panels, spec)
+        check_panels({run.label: run.problem for run in runs}.values(), spec)
+        if "rate" in self.panels and any(run.training is None for run in runs):
+            raise UsageError("--panels rate needs the step sizes, and a replayed path does not hold them.")
         self.columns = [column for panel, column in COLUMNS.items() if panel in self.panels]
         self._minima: dict[Any, float] = {}
         if "gap" in self.panels:
