@@ -1,6 +1,6 @@
 """Many runs at once. A gradient rule is plain arithmetic, so it can step a stack of parameter vectors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -61,7 +61,11 @@ def _run(label: str, problem: Problem, training: Training, steps: Array, thetas:
 
 
 def train_in_lockstep(
-    label: str, problems: Sequence[Problem], trainings: Sequence[Training], start: Array
+    label: str,
+    problems: Sequence[Problem],
+    trainings: Sequence[Training],
+    start: Array,
+    advance: Callable[[int], None],
 ) -> Iterator[Run]:
     """The Runs that `train_run` would give, a stack at a time, so that memory stays bounded."""
     first = problems[0]
@@ -75,7 +79,8 @@ def train_in_lockstep(
         kept = np.empty((len(starts), len(steps), first.size))
         kept[:, 0] = starts
         for step in Descent(*_stack(problems[some], trainings[some]), starts):
-            if step.number in places:
-                kept[:, places[step.number]] = step.theta
+            if place := places.get(step.number):
+                kept[:, place] = step.theta
+                advance(len(starts) * int(steps[place] - steps[place - 1]))
         for problem, training, thetas in zip(problems[some], trainings[some], kept, strict=True):
             yield _run(label, problem, training, steps, thetas)

@@ -1,6 +1,6 @@
 """One run for each value of an option. Of each, only its last row and a thinned path are kept."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
@@ -145,18 +145,20 @@ def _clock(plan: SweepPlan) -> str:
     return "samples" if uneven and plan.runs[0].spec.epochs else "steps"
 
 
-def _alone(label: str, problem: Problem, starts: list[Array], training: Training) -> list[Run]:
-    return [train_run(label, problem, training, start) for start in starts]
+def _alone(
+    label: str, problem: Problem, starts: list[Array], advance: Callable[[int], None], training: Training
+) -> list[Run]:
+    return [train_run(label, problem, training, start, advance=advance) for start in starts]
 
 
-def _trained(plan: SweepPlan, option: str) -> Iterator[list[Run]]:
+def _trained(plan: SweepPlan, option: str, advance: Callable[[int], None]) -> Iterator[list[Run]]:
     """For each value, the run from each start, just as `render` would train it."""
     first, stacks = plan.runs[0], None
     if can_stack(plan.trainings[0], option) and first.spec.starts == 1:
         (start,) = plan.problems[0].starts(first.spec)
-        stacks = train_in_lockstep(first.label, plan.problems, plan.trainings, start)
+        stacks = train_in_lockstep(first.label, plan.problems, plan.trainings, start, advance)
     for run, problem, training in zip(plan.runs, plan.problems, plan.trainings, strict=True):
-        train = partial(_alone, run.label, problem, [start] if stacks else problem.starts(run.spec))
+        train = partial(_alone, run.label, problem, [start] if stacks else problem.starts(run.spec), advance)
         runs = [next(stacks)] if stacks else train(training)
         yield runs if run.spec.lr is not None or training.finds_own_rate else at_a_safe_rate(train, runs)
 
@@ -169,8 +171,18 @@ def solve(job: Job, dataset: Dataset | None, progress: Progress) -> SweepResult:
         run.spec.starts * problem.size for run, problem in zip(plan.runs, plan.problems, strict=True)
     )
     most_steps = int(np.clip(KEPT_NUMBERS / numbers, 8, CURVE_STEPS))
-    progress("Training", 0, len(plan.values))
-    for runs in _trained(plan, job.sweep.name):
+    planned = sum(run.spec.starts * each.steps for run, each in zip(plan.runs, plan.trainings, strict=True))
+    taken = 0
+
+    def advance(steps: int) -> None:
+        """In steps, as one value may take long. Runs stop early and are tried again, so this is rough."""
+        nonlocal taken
+        taken += steps
+        scored = planned * len(endings) // len(plan.values)
+        progress("Training", (min(max(taken, scored), planned) + scored) // 2, planned)
+
+    advance(0)
+    for runs in _trained(plan, job.sweep.name, advance):
         last, measures, paths = runs[-1], Measures(runs, Spec()), []
         (look,) = looks_of(runs).values()
         for run in runs:
@@ -178,5 +190,5 @@ def solve(job: Job, dataset: Dataset | None, progress: Progress) -> SweepResult:
             path = recorded_run(run, shown, clock, subjects[run.problem], look, CURVE_ROWS, measures)
             paths.append(replace(path, batches={}, named=asked.named, look=look.in_colour(asked.spec.colour)))
         endings.append(Ending(last_row(last, measures), last.thetas[-1].copy(), paths))
-        progress("Training", len(endings), len(plan.values))
+        advance(0)
     return SweepResult(job.sweep, job.spec, dataset, plan, endings)
