@@ -1,5 +1,6 @@
 """A TOML batch file to checked Jobs."""
 
+import os
 import re
 import tomllib
 from collections.abc import Collection, Iterator, Mapping
@@ -97,7 +98,7 @@ def _load(path: Path) -> dict[str, Any]:
         raise UsageError("TOML must be UTF-8. Save the file in that encoding.") from None
     try:
         return tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:  # not only TOMLDecodeError: a number may be too long
         raise UsageError(f"This is not valid TOML: {error}. {_advice(text, error)}".strip()) from None
 
 
@@ -135,8 +136,8 @@ def _options(table: Any, known: Collection[str], folder: Path, built_in: Collect
         options["out"] = [folder / path for path in parse_settings({"out": options["out"]})["out"]]
     data, font = options.get("data"), options.get("font")
     if isinstance(data, str) and data.lower() not in (*built_in, "-"):
-        options["data"] = folder / Path(data).expanduser()
-    if isinstance(font, str) and (folder / font).is_file():
+        options["data"] = folder / os.path.expanduser(data)  # noqa: PTH111 (Path's own may raise)
+    if isinstance(font, str) and os.path.isfile(folder / font):  # noqa: PTH113 (as may this)
         options["font"] = folder / font
     return options
 
