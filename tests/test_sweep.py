@@ -201,3 +201,8 @@ def test_the_shell_a_batch_file_and_python_agree_and_a_trace_is_replaced():
     assert cli("batch", "course.toml").returncode == 0
     assert Path("a.csv").read_text() == Path("b.csv").read_text()
     assert_allclose(pd.read_csv("a.csv"), gdanim.sweep("gd", "lr=0.1,0.2", surface="bowl").history)
+
+
+def test_a_sweep_of_widths_lasts_until_enough_units_have_closed_the_ring():
+    narrow, wide = gdanim.sweep("adam", "hidden=2,6", data="circles").history["loss"]
+    assert narrow > 0.3 and wide < 0.1

@@ -22,6 +22,7 @@ CURVE_STEPS, CURVE_ROWS = 300, 500  # that are kept of each run, and on which th
 # Rough nanoseconds for all the values of a range.
 WORK, NETWORK_WORK = 1.5e9, 4e9
 SELF_STOPPING_SHARE = 0.3  # of its steps that such a method usually takes
+SETTLING_STEPS = 3000  # by which small networks of every width have done most of their learning
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,13 @@ def _length_to_converge(run: RunSpec, problem: Problem, training: Training) -> i
     start = problem.starts(run.spec)[0]
     (tuned,) = tune(lambda each: [train_run(run.label, problem, each, start)], run, training, share=0.05)
     return tuned.length
+
+
+def _length_to_settle(sweep: Sweep, run: RunSpec, problems: list[Problem], trainings: list[Training]) -> int:
+    """Stopped early, networks differ by the luck of their starts more than by their widths."""
+    step = max(training.step_cost(problem) for problem, training in zip(problems, trainings, strict=True))
+    affordable = NETWORK_WORK / 2 / (step * run.spec.starts * len(sweep.values(MOST_HELD)))
+    return min(SETTLING_STEPS, 100 * int(affordable / 100))
 
 
 def _cost(problem: Problem, training: Training, option: str) -> float:
@@ -103,6 +111,8 @@ def plan_sweep(job: Job, dataset: Dataset | None) -> SweepPlan:
         steps = max(training.steps for training in trainings)
         if problems[0].rows * problems[0].size < BUDGET / 1000 and sweep.name != "lr" and problems[0].goal:
             steps = max(steps, _length_to_converge(ends[0], problems[0], trainings[0]))
+        if sweep.name == "hidden" and not trainings[0].stops_itself:
+            steps = max(steps, _length_to_settle(sweep, run, problems, trainings))
         trainings = [replace(training, steps=steps) for training in trainings]
 
     values = sweep.values(_affordable(sweep, run, problems, trainings))
