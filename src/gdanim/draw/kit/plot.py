@@ -76,16 +76,22 @@ class Plot:
         notes: Sequence[str] = (),
         grid: bool = False,
         equal: bool = False,
+        margins: bool = True,
     ) -> None:
-        """With `equal`, the area shrinks until a unit is as long across as it is up."""
+        """With `equal`, the area shrinks until a unit is as long across as it is up.
+
+        Without `margins` it is the whole cell, which leaves no room for any text.
+        """
         self.page, self.bounds, self.theme = page, bounds, page.theme
         (x0, y0), (x1, y1) = bounds
         y_ticks = y.ticks(y0, y1, int(np.clip((cell.height - 70) // 44, 2, 7))) if y.ticks else []
         tick_width = max((page.measure(label, SMALL) for _, label in y_ticks), default=0)
         # Stacked panels line up, unless one has unusually long ticks or room is short.
         indent = max(tick_width + (36 if y.label else 9), 62 if cell.width > 330 else 0)
-        cell = _add_notes(page, _add_heading(page, cell, indent, title, key), indent, notes)
-        box = cell.inset(left=indent, right=8, bottom=(25 if x.ticks else 0) + (22 if x.label else 0))
+        box = cell
+        if margins:
+            cell = _add_notes(page, _add_heading(page, cell, indent, title, key), indent, notes)
+            box = cell.inset(left=indent, right=8, bottom=(25 if x.ticks else 0) + (22 if x.label else 0))
         if min(box.width, box.height) < SMALLEST_AREA:
             raise page.too_full()
         if equal:

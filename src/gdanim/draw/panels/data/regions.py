@@ -52,11 +52,12 @@ def add_regions(
     ys: Array,
     rows: Array,
     pins: Pins | None = None,
+    banded: bool = True,
 ) -> Seek:
     """Each run's boundary, and a lone run's shading. `rows` are the features at the grid's points.
 
     With one feature, `rows` holds one line of the grid, since all its lines are alike. `pins`, at the
-    places of the sample, are for a grid that is not exact there.
+    places of the sample, are for a grid that is not exact there. Unless `banded`, a class has one tint.
     """
     page, theme, alone = plot.page, plot.theme, len(tracks) == 1
     nodes = len(rows)
@@ -69,6 +70,9 @@ def add_regions(
     }
     classes = len(sample.dataset.classes)
     tints = [band_tints(theme, sample.colour(label)) for label in range(classes)]
+    levels = LEVELS
+    if not banded:
+        levels, tints = [0, np.inf], [each[-2:-1] for each in tints]
     shading = page.move(Fills(plot.space))
     lines = [page.move(Stroke(plot.space, theme.ink if alone else track.colour, 3)) for track in tracks]
     edged = slice(1 if classes == 2 else 0, None)  # two classes share one boundary
@@ -89,7 +93,7 @@ def add_regions(
             if alone:
                 by_class = zip(fields, tints, strict=True)
                 shading.regions = [
-                    band for field, colours in by_class for band in field.bands(LEVELS, colours)
+                    band for field, colours in by_class for band in field.bands(levels, colours)
                 ]
 
     return seek

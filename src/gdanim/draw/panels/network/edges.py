@@ -28,9 +28,9 @@ class Edges(Mark):
         super().__init__(page.space)
         self.curves, self.shares = curves, np.zeros(len(curves))
         self._codes = np.tile(CURVE, len(curves))
-        # Light weights are also pale, or hundreds of them would hide the few that matter.
+        # Light weights are also pale, or together they would hide the few that matter.
         self._colours = [
-            [page.theme.tint(colour, min(1, 0.25 + 1.7 * grade / GRADES)) for colour in signs]
+            [page.theme.tint(colour, min(1, 0.5 + 1.2 * grade / GRADES)) for colour in signs]
             for grade in range(GRADES + 1)
         ]
 

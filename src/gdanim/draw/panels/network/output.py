@@ -22,8 +22,7 @@ DOT_SHADES = 11
 
 
 def _plot_on(page: Page, box: Box, bounds: Array) -> Plot:
-    """With just this area: the cell adds the margins that a Plot takes."""
-    return Plot(page, box.inset(left=-9, top=-29, right=-8), "", bounds, BARE, BARE)
+    return Plot(page, box, "", bounds, BARE, BARE, margins=False)
 
 
 def _dot_size(box: Box, chart: Chart) -> float:
@@ -62,7 +61,9 @@ def _curves(page: Page, box: Box, track: Track, chart: Chart) -> Seek:
 
 def _regions(page: Page, box: Box, track: Track, chart: Chart) -> Seek:
     plot, (xs, ys) = _plot_on(page, box, chart.bounds), chart.axes(NODES)
-    seek = add_regions(plot, [track], chart.sample, xs, ys, chart.rows(NODES), Pins(xs, ys, chart.places))
+    pins, rows = Pins(xs, ys, chart.places), chart.rows(NODES)
+    # The nearest rows of many features make a patchwork, in which bands would be noise, and slow.
+    seek = add_regions(plot, [track], chart.sample, xs, ys, rows, pins, banded=len(chart.features) == 2)
     _add_rows(plot, chart, chart.places)
     return seek
 
