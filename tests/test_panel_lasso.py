@@ -59,12 +59,24 @@ def test_the_contour_through_the_solution_touches_the_budget(command, step):
     assert ("the weight of sun is exactly zero" in frame.words) == (solution[1] == 0) == (step == 195)
 
 
+@pytest.mark.parametrize("command", ["ridge", "lasso"])
+def test_the_whole_budget_is_in_view_from_the_start(command):
+    panel = Frame(clip_of(command, X[:, :2], panels="constraint"), 0).panel("^Loss, and")
+    assert all(panel.area.contains(*point) for point in panel.to_pixels(panel.regions[-1].points))
+    assert panel.key("its path")
+
+
+def test_the_circle_is_shrinking_a_quarter_of_the_way_in():
+    clip = gdanim.ridge(data="pair", panels="constraint")
+    moments, sizes = scene_of(clip).moments, np.hypot(clip.history["w1"], clip.history["w2"])
+    assert sizes[moments[len(moments) // 4].tick] < 0.97 * sizes[0]
+
+
 def test_each_named_path_is_that_features_weight(path):
     panel = Frame(clip_of("lasso", X, panels="coefficients"), 90).panel("^Weights")
     for name, column in zip(NAMES, path.T, strict=True):
         assert panel.line_through(np.c_[LAMBDAS, column]).colour == panel.key(name)
-        ends = [(LAMBDAS[90], column[90]), (LAMBDAS[np.flatnonzero(column)[-1]], 0)]
-        assert panel.dots_at(ends, within=4.5, colour=panel.key(name))
+        assert panel.dots_at([(LAMBDAS[90], column[90])], colour=panel.key(name))
 
 
 def test_the_stairs_count_the_weights_and_name_each_where_it_leaves(path):

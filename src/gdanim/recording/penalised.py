@@ -11,6 +11,8 @@ from gdanim.arrays import Array
 from gdanim.dataset import Dataset
 from gdanim.recording.swept import Swept
 
+FLAT_VALLEY = 300  # the condition number past which a solution swings with the data
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Penalised(Swept):
@@ -29,6 +31,11 @@ class Penalised(Swept):
     @property
     def polynomial(self) -> bool:
         return len(self.terms) > len(self.dataset.features)
+
+    @property
+    def nearly_singular(self) -> bool:
+        """At the first λ. Only ridge has a condition number."""
+        return "condition" in self.table and bool(self.table["condition"][0] > FLAT_VALLEY)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -18,6 +18,7 @@ Timeline = list[Moment]
 LONGEST_STEP = 3  # seconds, for a run that converges in very few
 SHORTEST_VALUE = 0.75  # seconds, for a whole number in a sweep
 OPENING_PAUSE = 0.14  # of the duration: λ = 0 is the point of a ridge clip, and needs time to be read
+BY_MOVEMENT = 0.6  # of the duration
 
 
 def _moments(times: Array) -> Timeline:
@@ -55,11 +56,17 @@ def descent_timeline(recording: Recording, spec: Spec) -> Timeline:
 
 
 def _gliding(path: Penalised, moving: int) -> Array:
+    """Evenly where a U or a closing valley is the lesson, and otherwise mostly as the weights move."""
     last = len(path.values) - 1
-    pause = OPENING_PAUSE * last if path.values[0] == 0 else 0
-    times = np.maximum(0, np.linspace(-pause, last, moving))
+    travelled = np.append(0, np.linalg.norm(np.diff(path.weights, axis=0), axis=1).cumsum())
+    if "test_loss" in path.losses or path.nearly_singular or not travelled[-1]:
+        pause = OPENING_PAUSE * last if path.values[0] == 0 else 0
+        times = np.maximum(0, np.linspace(-pause, last, moving))
+    else:
+        shares = BY_MOVEMENT * travelled / travelled[-1] + (1 - BY_MOVEMENT) * np.linspace(0, 1, last + 1)
+        times = np.interp(np.linspace(0, shares[-1], moving), shares, np.arange(last + 1))
     # λ = 0 is a case of its own, which may have no unique solution, so nothing glides out of it.
-    return np.where(times < 1, 0, times) if pause else times
+    return np.where(times < 1, 0, times) if path.values[0] == 0 else times
 
 
 def swept_timeline(swept: Swept, spec: Spec) -> Timeline:

@@ -33,11 +33,10 @@ def add_header(page: Page, title: str, details: Sequence[str], corner: float = 0
 
 
 def add_readout(page: Page, fields: Sequence[Field], position: Callable[[Moment], int]) -> Seek:
+    lengths = [max(map(cells, texts)) for _, texts in fields]
     for size in (BODY, SMALL):
         starts = [page.measure(label, size) + 8 for label, _ in fields]
-        widths = [
-            at + cells(texts[0]) * page.advance(size) for at, (_, texts) in zip(starts, fields, strict=True)
-        ]
+        widths = [start + length * page.advance(size) for start, length in zip(starts, lengths, strict=True)]
         places = wrap(widths, page.free.width, 1.1 * size)
         if places[-1][0] == 0:
             break

@@ -4,7 +4,7 @@ import numpy as np
 
 from gdanim.arrays import surround
 from gdanim.draw.kit.digits import LogScale
-from gdanim.draw.kit.marks import NOWHERE, Dot, Dots, Stroke, joined
+from gdanim.draw.kit.marks import Dot, Dots, Stroke, joined, line_swatch
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import Axis, Plot
 from gdanim.draw.kit.theme import Theme
@@ -16,9 +16,9 @@ from gdanim.spec.settings import Spec
 MOST_NAMED = 6
 
 
-def term_dot(theme: Theme, rank: int, size: float = 1.0) -> Dot:
+def term_dot(theme: Theme, rank: int, size: float = 12) -> Dot:
     colour, marker = theme.category(rank)
-    return Dot(marker, 10 * size**0.5, colour, theme.paper)
+    return Dot(marker, size, colour, theme.paper)
 
 
 def _named(path: Penalised, cell: Box) -> list[int]:
@@ -34,26 +34,27 @@ def draw(page: Page, cell: Box, path: Penalised, spec: Spec) -> list[Seek]:
     lambdas, weights = path.path_lambdas, path.path_weights
     scale = LogScale.over(lambdas)
     curves = np.stack(np.broadcast_arrays(scale.place(lambdas), weights.T), -1)
-    # With two features there is room to show the weights of ridge's resamples too.
+    # Two features leave room for the weights of ridge's resamples. Beside the circle they would distract.
     fan = np.empty((0, len(path.values)))
-    if isinstance(path, RidgeRecording) and len(names) == 2:
+    if isinstance(path, RidgeRecording) and len(names) == 2 and "constraint" not in (spec.panels or ()):
         fan = path.resamples.transpose(0, 2, 1).reshape(-1, len(path.values))
     heights = np.concatenate([weights.ravel(), fan.ravel(), [0]])
     bounds = np.hstack([[[scale.zero], [scale.high]], surround(heights[:, None], 0.08)])
-    # Twin features have one path. Falling sizes keep both of them visible.
-    sizes = (2.4, 0.8) if len(fan) else (1.0,) * MOST_NAMED
-    dots = [term_dot(theme, rank, sizes[rank]) for rank in range(len(named))]
+    # Twin features have one path. A smaller dot and a dashed line on top keep both of them visible.
+    twins = len(names) == 2 and np.abs(np.diff(weights)).max() < 0.02 * np.ptp(heights)
+    dots = [term_dot(theme, rank, 17 if twins and rank == 0 else 12) for rank in range(len(named))]
     key = [(dot, names[index]) for dot, index in zip(dots, named, strict=True)]
+    fan_colour = theme.tint(theme.categories[4], 0.7)
+    if len(fan):
+        key.append((line_swatch(fan_colour), say("resamples")))
     title = say("Weights (standardised)") if path.scaled else say("Weights")
     x = Axis(say("penalty λ"), scale.ticks)
     plot = Plot(page, cell, title, bounds, x, Axis(), key=key, grid=True)
     page.still(Stroke(plot.space, theme.tint(theme.muted, 0.5), 1, joined(np.delete(curves, named, 0))))
     strands = np.stack(np.broadcast_arrays(scale.place(path.values), fan), -1)
-    page.still(Stroke(plot.space, theme.tint(theme.categories[4], 0.5), 1, joined(strands)))
-    for dot, index, size in zip(dots, named, sizes, strict=False):
-        page.still(Stroke(plot.space, dot.fill or "", max(3, 3 * size), curves[index]))
-        if isinstance(path, LassoRecording) and lambdas[0] < path.exits[index] <= lambdas[-1]:
-            page.move(Dots(plot.loose_space, dot, np.array([[scale.place(path.exits[index]), 0]])))
+    page.still(Stroke(plot.space, fan_colour, 1, joined(strands)))
+    for rank, (dot, index) in enumerate(zip(dots, named, strict=True)):
+        page.still(Stroke(plot.space, dot.fill or "", 3.5, curves[index], dash=9 if twins and rank else 0))
     cursor = page.move(Stroke(plot.loose_space, theme.accent, 2))
     heads = [page.move(Dots(plot.loose_space, dot)) for dot in dots]
 
@@ -62,7 +63,6 @@ def draw(page: Page, cell: Box, path: Penalised, spec: Spec) -> list[Seek]:
         places = curves[:, before] + moment.share * (curves[:, after] - curves[:, before])
         cursor.points = np.c_[np.full(2, places[0, 0]), bounds[:, 1]]
         for head, index in zip(heads, named, strict=True):
-            gone = isinstance(path, LassoRecording) and places[index, 1] == 0
-            head.points = NOWHERE if gone else places[index : index + 1]
+            head.points = places[index : index + 1]
 
     return [seek]

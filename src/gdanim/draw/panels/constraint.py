@@ -38,9 +38,9 @@ class Ellipses:
 
 
 def _bounds(path: Penalised, centre: Array, cell: Box) -> Array:
-    """Room for the minimum's first contours, and for the whole budget once it has shrunk a little."""
-    reach = 0.62 * np.linalg.norm(centre, path.norm) * np.array([[-1, -1], [1, 1]])
-    box = surround(np.vstack([path.weights, 1.4 * centre, reach]), 0.04)
+    """Room for the whole budget, and for the minimum's first contours."""
+    reach = np.linalg.norm(path.weights, path.norm, axis=1).max() * np.array([[-1, -1], [1, 1]])
+    box = surround(np.vstack([1.4 * centre, reach]), 0.02)
     shape = np.array([max(30, cell.width - 66), max(30, cell.height - 110)])
     return np.asarray(box.mean(0) + np.outer([-0.5, 0.5], shape * (np.ptp(box, axis=0) / shape).max()))
 
@@ -55,6 +55,7 @@ def draw(page: Page, cell: Box, path: Penalised, spec: Spec) -> list[Seek]:
     star, cross = Dot("*", 17, touching, theme.paper), Dot("P", 12, theme.ink, theme.paper)
     key = [(Dot("D" if path.norm == 1 else "o", 14, fill, colour), budget), (cross, say("least squares"))]
     key += [(star, say("solution")), (line_swatch(touching), say("its contour"))]
+    key.append((line_swatch(theme.ink, dashed=True), say("its path")))
     title = say("Loss, and the budget t for the weights")
     x, y = (Axis(f"w{index}: {name}") for index, name in zip("₁₂", path.terms, strict=True))
     if path.scaled:

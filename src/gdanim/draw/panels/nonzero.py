@@ -38,20 +38,29 @@ def _add_names(plot: Plot, stairs: Array, names: Sequence[str], points: Array) -
                 break
 
 
+def _worth_naming(lasso: LassoRecording, counts: Array) -> list[int]:
+    """The last to leave, and all that go once the stairs only fall. Before that, terms come and go."""
+    weights = lasso.path_weights
+    gone = [term for term in lasso.survivors if weights[-1, term] == 0]
+    if counts.max() > MOST_NAMES:
+        return gone[:MOST_NAMED]
+    last_rise = np.flatnonzero(np.diff(counts) > 0).max(initial=-1) + 1
+    return gone[:MOST_NAMED] + [term for term in gone[MOST_NAMED:] if weights[last_rise:, term].any()]
+
+
 def draw(page: Page, cell: Box, lasso: LassoRecording, spec: Spec) -> list[Seek]:
     theme, weights = page.theme, lasso.path_weights
     scale, counts = LogScale.over(lasso.path_lambdas), np.count_nonzero(weights, axis=1)
     places, ranked = scale.place(lasso.path_lambdas), lasso.survivors
-    leaving = [term for term in ranked if weights[-1, term] == 0][
-        : MOST_NAMES if counts.max() <= MOST_NAMES else MOST_NAMED
-    ]
+    leaving = _worth_naming(lasso, counts)
     names = [page.shorten(lasso.terms[term], SMALL, 0.3 * cell.width) for term in leaving]
     # The axis runs on past the last λ, to hold the name of the last to leave.
     margin = max((page.measure(name, SMALL) for name in names[:1]), default=0) + GAP + 4
     right = scale.high + (scale.high - scale.zero) * margin / max(30, cell.width - 70 - margin)
     bounds = np.column_stack([[scale.zero, right], np.array([-0.04, 1.06]) * max(1, counts.max())])
     x, y = Axis(say("penalty λ"), scale.ticks), Axis(ticks=partial(linear_ticks, whole=True))
-    plot = Plot(page, cell, say("Weights that remain"), bounds, x, y)
+    plain = Dot("o", 10, theme.muted, theme.paper)
+    plot = Plot(page, cell, say("Weights that remain"), bounds, x, y, key=[(plain, say("hits zero"))])
     stairs = np.column_stack([places.repeat(2)[1:], counts.repeat(2)[:-1]])
     page.still(Stroke(plot.space, theme.ink, 3, stairs))
 
@@ -61,7 +70,7 @@ def draw(page: Page, cell: Box, lasso: LassoRecording, spec: Spec) -> list[Seek]
     points = np.column_stack([places[steps], heights])
     for term, point in zip(leaving, points, strict=True):
         rank = ranked.index(term)
-        dot = term_dot(theme, rank) if rank < MOST_NAMED else Dot("o", 8, theme.muted, theme.paper)
+        dot = term_dot(theme, rank) if rank < MOST_NAMED else plain
         page.still(Dots(plot.loose_space, dot, point[None]))
     _add_names(plot, stairs, names, points)
 

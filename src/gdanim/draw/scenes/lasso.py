@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from gdanim.draw.kit.digits import padded
 from gdanim.draw.kit.live_text import cells
 from gdanim.draw.kit.scene import Scene
 from gdanim.draw.panels.sweep.dial import Dial
@@ -63,9 +62,8 @@ def build(lasso: LassoRecording, spec: Spec) -> Scene:
         ("outcome" in shown and fitting_story(lasso, at)) or _story(lasso, at, "constraint" in shown)
         for at in range(len(lasso.values))
     ]
-    counts = padded(
-        [say("{count} of {total}", count=count, total=len(lasso.terms)) for count in lasso.table["nonzero"]]
-    )
+    total = len(lasso.terms)
+    counts = [say("{count} of {total}", count=count, total=total) for count in lasso.table["nonzero"]]
     seeks = [add_numbers(page, lasso, dial, (say("non-zero"), counts)), *add_stories(page, stories)]
     seeks += add_panels(page, panels, lasso, spec)
     return Scene(page, title, seeks, swept_timeline(lasso, spec), spec.fps, dial.describe, dial.name)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gdanim.draw.kit.captions import Field, add_header, add_readout
-from gdanim.draw.kit.digits import padded, readings, short, signed, vector_readings, without_dust
+from gdanim.draw.kit.digits import readings, short, signed, vector_readings, without_dust
 from gdanim.draw.kit.page import Page, Seek
 from gdanim.draw.panels.sweep.dial import Dial
 from gdanim.draw.scenes.opening import chosen_subtitle, open_page
@@ -33,16 +33,16 @@ def headed_page(path: Penalised, spec: Spec, title: str) -> Page:
 
 def add_numbers(page: Page, path: Penalised, dial: Dial, own: Field, unique: bool = True) -> Seek:
     """`unique` is whether the first λ has only one solution."""
-    fields = [(dial.name, padded(dial.readings)), own]
+    fields = [(dial.name, dial.readings), own]
     if "test_loss" in path.losses or path.polynomial:
         fields += [
-            (say(FIGURES[name]), padded([*map(short, without_dust(each))]))
-            for name, each in path.losses.items()
+            (say(FIGURES[name]), [*map(short, without_dust(each))]) for name, each in path.losses.items()
         ]
     else:
         weights = vector_readings([path.table[f"w{number + 1}"] for number in range(len(path.terms))])
-        weights = weights if unique else padded([say("not unique"), *weights[1:]])
-        fields += [("w", weights), ("b", readings(path.table["b"].round(12)))]
+        weights = weights if unique else [say("not unique"), *weights[1:]]
+        label = say("in the data's units: w") if path.scaled else "w"
+        fields += [(label, weights), ("b", readings(path.table["b"].round(12)))]
     return add_readout(page, fields, lambda moment: moment.tick)
 
 

@@ -11,7 +11,7 @@ from gdanim.draw.scenes.penalised import add_numbers, chosen_panels, fitting_pan
 from gdanim.draw.scenes.swept import add_panels, add_stories, fitting_story
 from gdanim.languages import say
 from gdanim.moment import Moment
-from gdanim.recording.penalised import RidgeRecording
+from gdanim.recording.penalised import FLAT_VALLEY, RidgeRecording
 from gdanim.spec.settings import Spec
 from gdanim.timeline import swept_timeline
 
@@ -26,7 +26,7 @@ def _story(ridge: RidgeRecording, time: int, shown: list[str]) -> str:
     condition, penalty = ridge.table["condition"][time], ridge.values[time]
     if condition == np.inf:
         return say("An eigenvalue is 0, so XᵀX has no inverse: there is no unique solution.")
-    if condition > 300:
+    if condition > FLAT_VALLEY:
         return say("One solution, but the valley is nearly flat: it swings with the data.")
     if penalty == 0 or penalty < ridge.gammas[-1] / 10:
         return say("λ is small beside every eigenvalue: this is still least squares.")
@@ -56,10 +56,8 @@ def build(ridge: RidgeRecording, spec: Spec) -> Scene:
     )
     title = title if spec.title is None else spec.title
     page, dial, conditions = headed_page(ridge, spec, title), Dial(ridge), ridge.table["condition"]
-    own, shown = (
-        (say("condition number"), padded([*map(short, conditions)])),
-        [panel.name for panel in panels],
-    )
+    own = say("condition number"), [*map(short, conditions)]
+    shown = [panel.name for panel in panels]
     seeks = [
         add_numbers(page, ridge, dial, own, unique=conditions[0] < np.inf),
         *add_stories(page, [_story(ridge, time, shown) for time in range(len(ridge.values))]),

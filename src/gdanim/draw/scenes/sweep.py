@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from gdanim.draw.kit.captions import Field, add_header, add_readout
-from gdanim.draw.kit.digits import padded, short, without_dust
+from gdanim.draw.kit.digits import short, without_dust
 from gdanim.draw.kit.scene import Scene
 from gdanim.draw.panels.sweep.dial import Dial
 from gdanim.draw.scenes import wording
@@ -44,7 +44,7 @@ def _story(sweep: SweepRecording, position: int, run: RecordedRun) -> str:
             return say("Critically damped: along the valley it arrives as fast as it can.")
         if excess > 0:
             return say("Underdamped: it overshoots the minimum and swings back.")
-        return say("Overdamped: it creeps towards the minimum.")
+        return say("Overdamped: along the valley it creeps towards the minimum.")
     losses = run.figures["loss"]
     if (
         sweep.option == "degree"
@@ -57,22 +57,22 @@ def _story(sweep: SweepRecording, position: int, run: RecordedRun) -> str:
 
 
 def _fields(sweep: SweepRecording, dial: Dial, lasts: list[RecordedRun]) -> list[Field]:
-    fields: list[Field] = [(dial.name, padded(dial.readings))]
+    fields: list[Field] = [(dial.name, dial.readings)]
     rates = [f"{run.settings.get('lr', 0):g}" for run in lasts]
     if sweep.option != "lr" and len(set(rates)) > 1:
-        fields.append((say("default rate"), padded(rates)))
+        fields.append((say("default rate"), rates))
     if sweep.option != "steps" and len({run.length for run in lasts if not run.fate}) > 1:
-        fields.append((say("steps"), padded([str(run.length) for run in lasts])))
+        fields.append((say("steps"), [str(run.length) for run in lasts]))
     for name, losses in sweep.losses.items():
         texts = [
             say(run.fate.outcome.value) if run.fate else short(loss)
             for run, loss in zip(lasts, without_dust(losses), strict=True)
         ]
         label = say("final loss") if name == "loss" else say("final test loss")
-        fields.append((label, padded(texts)))
+        fields.append((label, texts))
     if "accuracy" in lasts[0].figures and not sweep.runs.sampled_rows:
         shares = [percent(np.nan_to_num(run.figures["accuracy"][-1])) for run in lasts]
-        fields.append((say("accuracy"), padded(shares)))
+        fields.append((say("accuracy"), shares))
     return fields
 
 
