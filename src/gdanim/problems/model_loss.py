@@ -21,6 +21,7 @@ from gdanim.problems.network import Head, Network
 from gdanim.problems.optimum import Optimum, find_optimum
 from gdanim.problems.scoring import Rows, mean_scores
 from gdanim.problems.squares import Squares
+from gdanim.progress import Progress, no_progress
 from gdanim.spec import limits
 from gdanim.spec.settings import Spec
 
@@ -45,8 +46,8 @@ def _target_units(dataset: Dataset, model: Model) -> tuple[float, float]:
 
 
 class ModelLoss:
-    def __init__(self, dataset: Dataset, model: Model) -> None:
-        self.dataset, self.model = dataset, model
+    def __init__(self, dataset: Dataset, model: Model, progress: Progress = no_progress) -> None:
+        self.dataset, self.model, self.progress = dataset, model, progress
         self.rows, self.preset = len(dataset.y), dataset.preset(model.model, model.degree)
         self.design = Design(dataset.x, model.degree, model.scale)
         self.x = self.design.inputs
@@ -92,7 +93,7 @@ class ModelLoss:
         """A stand-in for all the rows of a linear regression, where it saves more than it costs."""
         linear = self.network.head == "linear" and not self.network.deep
         if linear and self.rows > max(200, 2 * self.size) and self.rows * self.size**2 < 1e10:
-            return Squares(self.x, self.y)
+            return Squares(self.x, self.y, self.progress)
         return None
 
     @property
@@ -184,7 +185,7 @@ class ModelLoss:
 
     @cached_property
     def _constant_curvature(self) -> Curvature:
-        root = (self.squares or Squares(self.x, self.y)).inputs
+        root = (self.squares or Squares(self.x, self.y, self.progress)).inputs
         return curvature.of_root(np.vstack([root, np.diag(np.sqrt(self.model.l2) * self.network.is_weight)]))
 
     @property

@@ -107,7 +107,8 @@ def find_optimum(problem: "ModelLoss") -> Optimum:
     )
     first_hessian = _hessian(problem, theta, rows)
     losses, damping = [loss], 0.0
-    for _ in range(MOST_STEPS):
+    for step in range(MOST_STEPS):
+        problem.progress("Solving", step, MOST_STEPS)
         hessian = _hessian(problem, theta, rows) + damping * first_hessian
         gradient = problem.gradient(theta, None) - penalties * np.sign(theta)
         move = (

@@ -9,20 +9,21 @@ from gdanim.dataset import Dataset
 from gdanim.errors import UsageError
 from gdanim.problems.design import Design
 from gdanim.problems.squares import Squares
+from gdanim.progress import Progress
 
 
 class Regression:
     """Every method that takes `weights` takes a row of them for each fit."""
 
-    def __init__(self, dataset: Dataset, degree: int, scaled: bool) -> None:
-        self.dataset, self.scaled = dataset, scaled
+    def __init__(self, dataset: Dataset, degree: int, scaled: bool, progress: Progress) -> None:
+        self.dataset, self.scaled, self._progress = dataset, scaled, progress
         self.design = Design(dataset.x, degree, scaled, held_out=len(dataset.test_y))
         if not np.isfinite(np.vdot(self.design.inputs, self.design.inputs)):
             raise UsageError("The squares of the terms are too large. Use --scale or a lower --degree.")
         self._centre = self.design.inputs.mean(1)
 
     def _centred_squares(self, inputs: Array, y: Array) -> Squares:
-        return Squares(inputs - self._centre[:, None], y - self.dataset.y.mean())
+        return Squares(inputs - self._centre[:, None], y - self.dataset.y.mean(), self._progress)
 
     @cached_property
     def _squares(self) -> Squares:

@@ -3,14 +3,16 @@
 import numpy as np
 
 from gdanim.arrays import Array
+from gdanim.progress import Progress, no_progress
 
 
 class Squares:
     """With [X 1 y] = QR, the residuals of θ are as long as R·[θ, −1], and R is a small square."""
 
-    def __init__(self, x: Array, y: Array) -> None:
+    def __init__(self, x: Array, y: Array, progress: Progress = no_progress) -> None:
         factor: Array = np.empty((0, len(x) + 2))
         for first in range(0, len(y), 8192):
+            progress("Solving", first, len(y))
             rows = slice(first, first + 8192)
             block = np.vstack([x[:, rows], np.ones(len(y[rows])), y[rows]]).T
             factor = np.asarray(np.linalg.qr(np.vstack([factor, block]), mode="r"))

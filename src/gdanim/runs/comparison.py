@@ -76,7 +76,7 @@ def _check_axes(spec: Spec, name: str, form: str, problems: list[ModelLoss]) -> 
         spec.refuse_if_given((name,), f"needs {form} on data")
 
 
-def problems_of(job: Job, dataset: Dataset | None) -> list[Problem]:
+def problems_of(job: Job, dataset: Dataset | None, progress: Progress = no_progress) -> list[Problem]:
     if dataset is None:
         return [choose_surface(job.spec)] * len(job.runs)
     specs = [run.spec for run in job.runs]
@@ -92,7 +92,7 @@ def problems_of(job: Job, dataset: Dataset | None) -> list[Problem]:
             if not model.hidden and not shared:
                 run.spec.refuse_if_given((name,), f"needs --model mlp, and the model here is {model.model}")
     bare = {model: replace(model, l1=0.0, l2=0.0) for model in models}
-    fits = {model: ModelLoss(dataset, model) for model in dict.fromkeys(bare.values())}
+    fits = {model: ModelLoss(dataset, model, progress) for model in dict.fromkeys(bare.values())}
     losses = {
         model: fits[model] if model in fits else fits[bare[model]].with_penalties(model.l1, model.l2)
         for model in bare
@@ -143,7 +143,7 @@ def _from_each_start(
 
 
 def solve(job: Job, dataset: Dataset | None, progress: Progress) -> Comparison:
-    problems = problems_of(job, dataset)
+    problems = problems_of(job, dataset, progress)
     if "panels" in job.spec.given:
         check_panels(problems, job.spec)
     # Runs that are compared start together, so only a set that they all share moves the start.

@@ -52,7 +52,7 @@ def _rounded(value: float) -> float:
 
 def solve(job: Job, dataset: Dataset, progress: Progress) -> LassoSweep:
     spec = job.spec
-    regression = Regression(dataset, spec.degree, spec.scale is not False)
+    regression = Regression(dataset, spec.degree, spec.scale is not False, progress)
     x, y = regression.reduced
     top = float(np.abs(y @ x).max()) or 1.0  # from here up, every weight is zero
     floor = _rounded(top / WIDEST_RANGE)

@@ -21,15 +21,18 @@ RESAMPLE_NOISE = 0.05  # of a feature's deviation
 class Ridge:
     """With centred X = U diag(s) Pᵀ and γ = s², the solution is P diag(s / (γ + λ)) Uᵀy."""
 
-    def __init__(self, x: Array, y: Array, magnitude: float = 0.0) -> None:
-        """`magnitude` is the norm of X before centring, which sets the size of its rounding errors."""
-        rows, features = x.shape
-        u, s, self.directions = np.linalg.svd(x - x.mean(0), full_matrices=rows < features)
+    def __init__(self, x: Array, y: Array, rows: int, magnitude: float = 0.0) -> None:
+        """`x` and `y` are centred, and may be a few rows that stand for all.
+
+        `magnitude` is the norm of X before centring, which sets the size of its rounding errors.
+        """
+        features = x.shape[1]
+        u, s, self.directions = np.linalg.svd(x, full_matrices=len(x) < features)
         noise = np.finfo(float).eps * (max(rows, features) * s[0] + 4 * magnitude)
         s[s <= noise] = 0
         s[rows - 1 :] = 0  # centring takes one dimension away
         self.gammas = np.pad(s**2, (0, features - len(s)))
-        self.pull = np.pad(s * ((y - y.mean()) @ u), (0, features - len(s)))  # PᵀXᵀy
+        self.pull = np.pad(s * (y @ u), (0, features - len(s)))  # PᵀXᵀy
 
     @property
     def singular(self) -> bool:
@@ -115,17 +118,19 @@ class RidgeSweep(PenaltySweep):
         for _ in range(RESAMPLES if x.shape[1] <= 300 else 4):
             rows = random.randint(len(y), size=count)
             redrawn = x[rows] + noise * random.randn(count, x.shape[1])
-            solutions.append(Ridge(redrawn, y[rows]).weights(self.lambdas * count / len(y)))
+            ridge = Ridge(redrawn - redrawn.mean(0), y[rows] - y[rows].mean(), count)
+            solutions.append(ridge.weights(self.lambdas * count / len(y)))
         return np.array(solutions)
 
 
 def solve(job: Job, dataset: Dataset, progress: Progress) -> RidgeSweep:
     spec = job.spec
-    regression = Regression(dataset, spec.degree, spec.scale is not False)
+    regression = Regression(dataset, spec.degree, spec.scale is not False, progress)
     design = regression.design
     magnitude = float(np.linalg.norm(np.linalg.norm(dataset.x, axis=0) / design.deviation[:, 0]))
     if spec.degree > 1:
         magnitude += float(np.linalg.norm(design.inputs))
-    ridge = Ridge(design.inputs.T, dataset.y, magnitude)
+    (x, y), rows = regression.reduced, len(dataset.y)
+    ridge = Ridge(x * np.sqrt(rows), y * np.sqrt(rows), rows, magnitude)
     low, high = ridge.natural_range()
     return RidgeSweep(regression, spaced(*(spec.lambda_ or (0.0, high)), low), (low, high), ridge, spec.seed)

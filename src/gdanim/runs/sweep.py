@@ -165,7 +165,7 @@ def _trained(plan: SweepPlan, option: str, advance: Callable[[int], None]) -> It
 
 def solve(job: Job, dataset: Dataset | None, progress: Progress) -> SweepResult:
     assert job.sweep
-    plan, endings, (asked,) = plan_sweep(job, dataset), list[Ending](), job.runs
+    plan, endings, (asked,) = plan_sweep(job, dataset, progress), list[Ending](), job.runs
     subjects, clock = {problem: subject_of(problem) for problem in plan.problems}, _clock(plan)
     numbers = sum(
         run.spec.starts * problem.size for run, problem in zip(plan.runs, plan.problems, strict=True)

@@ -7,6 +7,7 @@ from typing import Any
 from gdanim.dataset import Dataset
 from gdanim.problems.model_loss import ModelLoss
 from gdanim.problems.problem import Problem
+from gdanim.progress import Progress
 from gdanim.runs.comparison import check_size, problems_of
 from gdanim.runs.defaults import plan_training
 from gdanim.runs.descent import Training
@@ -99,12 +100,12 @@ def _affordable(sweep: Sweep, run: RunSpec, problems: list[Problem], trainings: 
     return int(max(FEWEST_VALUES, min(count, MOST_HELD if sweep.whole else limits.SWEPT_VALUES.most)))
 
 
-def plan_sweep(job: Job, dataset: Dataset | None) -> SweepPlan:
+def plan_sweep(job: Job, dataset: Dataset | None, progress: Progress) -> SweepPlan:
     (run,), sweep = job.runs, job.sweep
     assert sweep
     ends = [_run_at(run, sweep, value) for value in (min(sweep.given), max(sweep.given))]
     _check_terms(job, dataset, ends)
-    problems = problems_of(replace(job, runs=tuple(ends)), dataset)
+    problems = problems_of(replace(job, runs=tuple(ends)), dataset, progress)
     trainings = [_planned(*pair) for pair in zip(ends, problems, strict=True)]
     steps = None
     if not run.has_length:
@@ -123,7 +124,7 @@ def plan_sweep(job: Job, dataset: Dataset | None) -> SweepPlan:
         trainings = [_with(trainings[0], sweep.name, value) for value in values]
     else:
         _check_terms(job, dataset, runs)
-        problems = problems_of(every, dataset)
+        problems = problems_of(every, dataset, progress)
         trainings = [_planned(*pair) for pair in zip(runs, problems, strict=True)]
     check_size(every, problems, trainings, limits.SWEPT_PARAMETERS)
     return SweepPlan(values, runs, problems, trainings)
