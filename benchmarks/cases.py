@@ -114,6 +114,23 @@ PAST_LIMITS = {
     "sweep terms": "sweep newton degree=1..20 --data wide",
     "Hessian size": "render newton --model mlp",
     "formula size": "render gd --surface " + "x+" * 5000 + "x",
+    "formula depth": "render gd --surface " + "(" * 41 + "x" + ")" * 41,
+    "sweep values": "sweep gd lr=" + ",".join(map(str, range(1, 302))),
+    "sweep size": "sweep adam --data spiral --hidden 40,40 lr=" + ",".join(map(str, range(1, 301))),
+    "bfgs size": "render bfgs --data spiral --hidden 30,30",
+    "Hessian work": "render newton --data 10100x999.csv",
+    "terms": "ridge --data wide --degree 3",
+    "cells of terms": "lasso --target x0 --degree 3 --data 100000x15.csv",
+    "text values": "render gd --features word,x --target y --data words.csv",
+    "classes": "render gd --target word --data words.csv",
+    "empty cells": "render gd --data stray.xlsx",
+    "work": "render gd --steps 400000 --data 1000000x2.csv",
+    "paths": "compare gd sgd --starts 51",
+    "networks": f"compare {FIVE} --data spiral --steps 900000 --panels network",
+    "stills": "render gd --out a.png --at " + ",".join(map(str, range(101))),
+    "strip size": "render gd --out a.png --size 1920x1080 --at " + ",".join(map(str, range(73))),
+    "jobs": "batch jobs.toml",
+    "batch size": "batch huge.toml",
 }
 
 
@@ -125,6 +142,14 @@ def make_table(path):
     elif path.stem in ("long", "dense"):
         columns, rows = (10, 6_000_000) if path.stem == "long" else (100, 1_000_000)
         path.write_bytes((b"1.5," * (columns - 1) + b"2\n") * rows)
+    elif path.stem == "words":
+        path.write_text("word,x,y\n" + "".join(f"w{row % 51},{row % 7},{row}\n" for row in range(1_000_000)))
+    elif path.stem == "jobs":
+        path.write_text('[[job]]\nrender = "gd"\n' * 1001)
+    elif path.stem == "stray":
+        with pd.ExcelWriter(path) as book:
+            pd.DataFrame(np.eye(3)).to_excel(book)
+            pd.DataFrame(["note"]).to_excel(book, startrow=5100, startcol=998)
     else:
         rows, features = map(int, path.stem.split("x"))
         random = np.random.RandomState(rows + features)

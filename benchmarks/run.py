@@ -61,7 +61,7 @@ def row(*cells):
 
 
 def ensure(data):
-    if str(data).endswith((".csv", ".xlsx")) and not Path(data).exists():
+    if str(data).endswith((".csv", ".xlsx", ".toml")) and not Path(data).exists():
         make_table(Path(data))
 
 
