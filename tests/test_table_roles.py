@@ -14,7 +14,7 @@ from test_tables import ROWS, SAME, X, load, table
 
 import gdanim
 from gdanim import UsageError
-from gdanim.data.load import load_dataset, load_job
+from gdanim.data.load import load_job
 from gdanim.spec.job import make_job
 from gdanim.spec.settings import parse_settings
 
@@ -150,22 +150,22 @@ def test_a_default_that_does_not_fit_changes_nothing(defaults):
     for data in ("line", "iris", "shops.xlsx", write_table(table(header=["Δt", "mass", "kind"]))):
         if data == "iris" and defaults == {"classes": "all"}:
             continue
-        plain, given = load(data), load_dataset(job_with(defaults, data=data))
+        plain, given = load(data), load_job(job_with(defaults, data=data))[1]
         assert (given.features, given.target, given.classes) == (plain.features, plain.target, plain.classes)
         assert_array_equal(given.y, plain.y)
 
 
 def test_a_default_that_fits_applies():
-    assert len(load_dataset(job_with({"classes": "all"}, data="iris")).classes) == 3
+    assert len(load_job(job_with({"classes": "all"}, data="iris"))[1].classes) == 3
     name = write_table(table(header=["Price (£)", "mass", "kind"]), encoding="cp1252")
-    dataset = load_dataset(job_with({"features": "1", "classes": "dog,cat", "encoding": "cp1252"}, data=name))
+    dataset = load_job(job_with({"features": "1", "classes": "dog,cat", "encoding": "cp1252"}, data=name))[1]
     assert (dataset.features, dataset.classes) == (("Price (£)",), ("dog", "cat"))
-    assert load_dataset(job_with({"features": "1,2"}, data=name, target="mass")).x.shape == (24, 1)
+    assert load_job(job_with({"features": "1,2"}, data=name, target="mass"))[1].x.shape == (24, 1)
 
 
 def test_a_slip_in_defaults_for_the_default_data_is_refused():
     with pytest.raises(UsageError, match="no column 'knid'"):
-        load_dataset(job_with({"data": write_table(table()), "target": "knid"}))
+        load_job(job_with({"data": write_table(table()), "target": "knid"}))[1]
 
 
 @pytest.mark.parametrize(

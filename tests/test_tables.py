@@ -16,7 +16,7 @@ from numpy.testing import assert_array_equal
 
 import gdanim
 from gdanim import UsageError
-from gdanim.data.load import load_dataset
+from gdanim.data.load import load_job
 from gdanim.spec.job import make_job
 
 X = np.array([[1.5, 20.25], [2.5, 10.5], [-3.5, 40.75], [4.0, 1200.5], [5.5, 7.0], [0.5, 9.25]] * 4)
@@ -36,7 +36,7 @@ def with_cell(row, column, value, rows=ROWS):
 
 
 def load(data, **options):
-    return load_dataset(make_job("render", ["gd"], {"data": data, **options}))
+    return load_job(make_job("render", ["gd"], {"data": data, **options}))[1]
 
 
 def numbered(first=1):

@@ -1,7 +1,7 @@
 """The rows of `gdanim list`: what is built in, with the defaults that a run would really get."""
 
 from gdanim.data.builtin import BUILT_IN
-from gdanim.data.load import load_dataset
+from gdanim.data.load import load_job
 from gdanim.dataset import Dataset
 from gdanim.optimisers import OPTIMISERS, Optimiser
 from gdanim.optimisers.method import Family
@@ -72,7 +72,7 @@ def catalogue() -> dict[str, Rows]:
     plans = {}
     for name, entry in BUILT_IN.items():
         job = make_job("render", ["gd"], {"data": name})
-        dataset = load_dataset(job)
+        _, dataset = load_job(job)
         plans[name] = trainings = _trainings({"data": name}, dataset)
         steps = ", ".join(str(training.steps) for training in trainings[:3])
         sets.append((name, entry.about, str(len(dataset.y)), choose_model(dataset, job.spec).model, steps))

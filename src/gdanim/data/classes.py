@@ -8,7 +8,7 @@ import numpy as np
 
 from gdanim.arrays import Array
 from gdanim.data.cells import is_gap
-from gdanim.data.table import Column, Table, folded, tidy
+from gdanim.data.table import Column, Table, folded, says_all, tidy
 from gdanim.errors import UsageError
 from gdanim.phrases import counted, listing, quoted
 from gdanim.spec import limits
@@ -52,7 +52,7 @@ def word_levels(column: Column, wanted: tuple[str, ...] = ()) -> tuple[list[str]
 
 def _number_levels(column: Column) -> tuple[list[str], Array]:
     assert column.numbers is not None
-    values = np.unique(column.numbers[column.present])
+    values = np.unique(column.values)
     positions = np.where(column.present, np.searchsorted(values, column.numbers), MISSING)
     return [f"{value:.12g}" for value in values], positions
 
@@ -101,13 +101,9 @@ def _class_position(wanted: str, names: list[str]) -> int | None:
     return None
 
 
-def _means_all(wanted: tuple[str, ...]) -> bool:
-    return [name.lower() for name in wanted] == ["all"]
-
-
 def has_classes(column: Column, wanted: tuple[str, ...]) -> bool:
     names = word_levels(column, wanted)[0] if column.words else _number_levels(column)[0]
-    return _means_all(wanted) or all(_class_position(name, names) is not None for name in wanted)
+    return says_all(wanted) or all(_class_position(name, names) is not None for name in wanted)
 
 
 def read_classes(
@@ -116,7 +112,7 @@ def read_classes(
     """The names, each row's position among them (or MISSING, or LEFT_OUT), and notes."""
     too_many = f"Choose a --target other than {quoted(column.name)}: {listing(table.names)}."
     words_among_numbers = column.flaw and column.words
-    if column.numbers is None or column.truth or (words_among_numbers and wanted):
+    if column.is_words or (words_among_numbers and wanted):
         if len(column.words) > 10_000:
             limits.CLASSES.check(len(column.words), too_many)
         names, labels, notes = word_levels(column, wanted or ())
@@ -127,7 +123,7 @@ def read_classes(
         table.refuse_flaw(column)
         names, labels = _number_levels(column)
         notes, too_many = [], "For a quantity, use --model linear or mlp."
-    if wanted is None or _means_all(wanted):
+    if wanted is None or says_all(wanted):
         limits.CLASSES.check(len(names), too_many)
         return names, labels, notes
 

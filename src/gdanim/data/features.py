@@ -7,7 +7,7 @@ import numpy as np
 from gdanim.arrays import Array
 from gdanim.data.classes import MISSING, word_levels
 from gdanim.data.roles import is_aside, is_id
-from gdanim.data.table import Column, Table, folded
+from gdanim.data.table import Column, Table, folded, says_all
 from gdanim.dataset import TextColumn
 from gdanim.errors import UsageError
 from gdanim.phrases import listing, quoted
@@ -17,7 +17,7 @@ MOST_SPELLINGS = 10 * limits.LEVELS.most  # past this, merging spellings would b
 
 
 def means_all(names: tuple[str, ...] | None, table: Table) -> bool:
-    return [folded(name) for name in names or ()] == ["all"] and "all" not in map(folded, table.names)
+    return says_all(names or ()) and "all" not in map(folded, table.names)
 
 
 def named_features(table: Table, names: tuple[str, ...]) -> list[Column]:
@@ -63,7 +63,7 @@ def _reason_to_pass_over(column: Column, table: Table) -> str | None:
         return "date"
     if column.flaw and not column.is_text:
         return None  # so that the flaw is reported
-    filled = column.present if column.numbers is not None and not column.is_text else column.written
+    filled = column.written if column.is_text else column.present
     if not filled.any():
         return "empty"
     if filled.mean() < 0.5:

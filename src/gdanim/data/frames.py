@@ -10,21 +10,14 @@ import pandas as pd
 from gdanim.data.columns import number_column, word_column
 from gdanim.data.heading import Heading
 from gdanim.data.rows import Row
-from gdanim.data.table import Column, Table, folded, tidy
+from gdanim.data.table import Column, Table, check_shape, folded, tidy
 from gdanim.errors import UsageError
 from gdanim.languages import message
 from gdanim.phrases import quoted
-from gdanim.spec import limits
 
 CLOSING_LABEL = re.compile(
     r"(grand )?(totals?|sum|mean|average|合計|平均|合计|summe|gesamt):?|```|\(\d+ rows\)|\x1a", re.IGNORECASE
 )
-
-
-def check_shape(rows: int, columns: int) -> None:
-    limits.ROWS.check(rows, "Take a sample first.")
-    limits.COLUMNS.check(columns, "Keep only the columns that you need.")
-    limits.CELLS.check(rows * columns, "Keep fewer rows or columns.")
 
 
 def as_text(cell: object) -> str:

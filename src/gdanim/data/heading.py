@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 from gdanim.data.cells import decimal_mark, is_gap, is_number
 from gdanim.data.rows import PUNCTUATION, Row, split_rows
-from gdanim.data.table import tidy
+from gdanim.data.table import check_shape, tidy
 from gdanim.errors import UsageError
 from gdanim.phrases import quoted
-from gdanim.spec import limits
 
 HEAD_ROWS = 200  # enough to see what the data looks like
 PREAMBLE_ROWS = 40  # the header is among these
@@ -36,7 +35,7 @@ class Body:
         self.rows = lower_half[-40:]
         usual_width = Counter(row.filled for row in self.rows).most_common(1)[0][0]
         self.width = max(usual_width, 2)
-        limits.COLUMNS.check(self.width, "Save only the columns that you need.")
+        check_shape(len(rows), self.width)
         self.number_columns = [place for place in range(self.width) if self._holds_numbers(place)]
 
     def column(self, position: int) -> list[str]:

@@ -35,10 +35,6 @@ def data_path(job: Job) -> Path | None:
     return Path(os.path.expanduser(source))  # noqa: PTH111 (Path's own raises on an unknown user)
 
 
-def load_dataset(job: Job) -> Dataset:
-    return _dataset(_table(job), job)
-
-
 def load_job(job: Job) -> tuple[Job, Dataset]:
     """The job's data, and the job less a default model that does not fit that data."""
     table, bare_job = _table(job), without_default_model(job)

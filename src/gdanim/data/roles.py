@@ -29,7 +29,7 @@ def is_id(column: Column, table: Table) -> bool:
     if column.numbers is None or folded(column.name) in ("id", "index"):
         return True
     # A refractive index or a heat index is a measurement.
-    values = column.numbers[column.present]
+    values = column.values
     measured = folded(column.name).endswith("index") and len(np.unique(values)) < len(values)
     return bool((values % 1 == 0).all()) and not measured
 
@@ -40,7 +40,7 @@ def is_aside(column: Column) -> bool:
 
 def has_class_words(column: Column) -> bool:
     most = min(limits.CLASSES.most, max(2, column.present.sum() // 2))
-    return (column.numbers is None or column.truth) and len(column.words) <= most
+    return column.is_words and len(column.words) <= most
 
 
 def choose_target(table: Table, features: list[Column]) -> Column:
@@ -80,9 +80,9 @@ def _called(names: tuple[str, ...], columns: list[Column]) -> list[Column]:
 
 def holds_classes(target: Column, expected: bool = False) -> bool:
     """Words do, and so do two values, or a few whole numbers that each recur."""
-    if target.numbers is None or target.truth:
+    if target.is_words:
         return True
-    present = target.numbers[target.present]
+    present = target.values
     values = np.unique(present)
     if len(values) == 2:
         return len(present) > 2

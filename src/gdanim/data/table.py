@@ -11,6 +11,13 @@ import numpy as np
 from gdanim.arrays import Array
 from gdanim.errors import UsageError
 from gdanim.phrases import listing, quoted
+from gdanim.spec import limits
+
+
+def check_shape(rows: int, columns: int) -> None:
+    limits.ROWS.check(rows, "Take a sample first.")
+    limits.COLUMNS.check(columns, "Keep only the columns that you need.")
+    limits.CELLS.check(rows * columns, "Keep fewer rows or columns.")
 
 
 def tidy(text: str) -> str:
@@ -21,6 +28,10 @@ def tidy(text: str) -> str:
 
 def folded(text: str) -> str:
     return unicodedata.normalize("NFKC", tidy(text)).casefold()
+
+
+def says_all(names: Sequence[str]) -> bool:
+    return [folded(name) for name in names] == ["all"]
 
 
 def _without_punctuation(name: str) -> str:
@@ -72,6 +83,11 @@ class Column:
         return self.numbers is None or self.much_text
 
     @property
+    def is_words(self) -> bool:
+        """Not quantities, though true and false have numbers too."""
+        return self.numbers is None or self.truth
+
+    @property
     def written(self) -> Array:
         """Which rows of a column of words hold one."""
         return np.asarray(self.codes) >= 0
@@ -81,8 +97,13 @@ class Column:
         return self.written if self.numbers is None else ~np.isnan(self.numbers)
 
     @property
+    def values(self) -> Array:
+        """Its numbers, or else its codes, without the gaps."""
+        return np.asarray(np.asarray(self.codes if self.numbers is None else self.numbers)[self.present])
+
+    @property
     def is_constant(self) -> bool:
-        values = (np.asarray(self.codes) if self.numbers is None else self.numbers)[self.present]
+        values = self.values
         return self.flaw is None and (not len(values) or values.min() == values.max())
 
 
