@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import combinations_with_replacement, product
 
@@ -21,6 +21,16 @@ def _standardiser(inputs: Array, scale: bool) -> tuple[Array, Array]:
     return mean, np.where(deviation > 1e-14 * np.abs(mean), deviation, 1)
 
 
+def check_terms(rows: int, features: int, degrees: Iterable[int]) -> None:
+    """For the terms of all these degrees, held at once."""
+    counts = [math.comb(features + degree, degree) - 1 for degree in degrees]
+    fix = "Lower --degree, or name fewer --features."
+    limits.TERMS.check(max(counts), fix)
+    limits.CELLS.check(
+        rows * sum(counts), fix if len(counts) == 1 else "Use fewer runs, degrees or --features."
+    )
+
+
 class Design:
     """Standardise, take polynomial terms, and standardise those.
 
@@ -30,9 +40,7 @@ class Design:
     def __init__(self, x: Array, degree: int, scale: bool, held_out: int = 0) -> None:
         """`held_out` counts the further rows whose terms will be taken."""
         rows, features = x.shape
-        count = math.comb(features + degree, degree) - 1
-        limits.TERMS.check(count, "Lower --degree, or name fewer --features.")
-        limits.CELLS.check((rows + held_out) * count, "Lower --degree, or name fewer --features.")
+        check_terms(rows + held_out, features, [degree])
         self.degree = degree
         self.terms = [
             term

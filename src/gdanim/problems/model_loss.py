@@ -21,7 +21,7 @@ from gdanim.problems.network import Head, Network
 from gdanim.problems.optimum import Optimum, find_optimum
 from gdanim.problems.scoring import Rows, mean_scores
 from gdanim.problems.squares import Squares
-from gdanim.progress import Progress, no_progress
+from gdanim.progress import Progress
 from gdanim.spec import limits
 from gdanim.spec.settings import Spec
 
@@ -46,11 +46,10 @@ def _target_units(dataset: Dataset, model: Model) -> tuple[float, float]:
 
 
 class ModelLoss:
-    def __init__(self, dataset: Dataset, model: Model, progress: Progress = no_progress) -> None:
+    def __init__(self, dataset: Dataset, model: Model, design: Design, progress: Progress) -> None:
         self.dataset, self.model, self.progress = dataset, model, progress
         self.rows, self.preset = len(dataset.y), dataset.preset(model.model, model.degree)
-        self.design = Design(dataset.x, model.degree, model.scale)
-        self.x = self.design.inputs
+        self.design, self.x = design, design.inputs
         if not np.isfinite(np.square(self.x).sum()):
             raise UsageError(
                 "The polynomial terms are too large to compute. Use --scale or a lower --degree."

@@ -107,7 +107,7 @@ def find_optimum(problem: "ModelLoss") -> Optimum:
     )
     first_hessian = _hessian(problem, theta, rows)
     losses, damping = [loss], 0.0
-    for step in range(MOST_STEPS):
+    for step in range(1, MOST_STEPS + 1):
         problem.progress("Solving", step, MOST_STEPS)
         hessian = _hessian(problem, theta, rows) + damping * first_hessian
         gradient = problem.gradient(theta, None) - penalties * np.sign(theta)

@@ -12,7 +12,8 @@ class Squares:
     def __init__(self, x: Array, y: Array, progress: Progress = no_progress) -> None:
         factor: Array = np.empty((0, len(x) + 2))
         for first in range(0, len(y), 8192):
-            progress("Solving", first, len(y))
+            if first:  # a small table is not worth a mention
+                progress("Solving", first, len(y))
             rows = slice(first, first + 8192)
             block = np.vstack([x[:, rows], np.ones(len(y[rows])), y[rows]]).T
             factor = np.asarray(np.linalg.qr(np.vstack([factor, block]), mode="r"))

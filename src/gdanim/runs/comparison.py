@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 
 from gdanim.arrays import Array
 from gdanim.dataset import Dataset
+from gdanim.problems.design import Design, check_terms
 from gdanim.problems.model import choose_model
 from gdanim.problems.model_loss import ModelLoss
 from gdanim.problems.problem import Problem
@@ -92,7 +93,13 @@ def problems_of(job: Job, dataset: Dataset | None, progress: Progress = no_progr
             if not model.hidden and not shared:
                 run.spec.refuse_if_given((name,), f"needs --model mlp, and the model here is {model.model}")
     bare = {model: replace(model, l1=0.0, l2=0.0) for model in models}
-    fits = {model: ModelLoss(dataset, model, progress) for model in dict.fromkeys(bare.values())}
+    rows, features = dataset.x.shape
+    check_terms(rows, features, {model.degree for model in models})
+    design = cache(partial(Design, dataset.x))  # it is as large as the table, so runs share it
+    fits = {
+        model: ModelLoss(dataset, model, design(model.degree, model.scale), progress)
+        for model in dict.fromkeys(bare.values())
+    }
     losses = {
         model: fits[model] if model in fits else fits[bare[model]].with_penalties(model.l1, model.l2)
         for model in bare

@@ -1,10 +1,10 @@
 """The runs of a sweep before any is trained: its values, and a problem and a training for each."""
 
-import math
 from dataclasses import dataclass, replace
 from typing import Any
 
 from gdanim.dataset import Dataset
+from gdanim.problems.design import check_terms
 from gdanim.problems.model_loss import ModelLoss
 from gdanim.problems.problem import Problem
 from gdanim.progress import Progress
@@ -81,9 +81,7 @@ def _cost(problem: Problem, training: Training, option: str) -> float:
 def _check_terms(job: Job, dataset: Dataset | None, runs: list[RunSpec]) -> None:
     if dataset and job.sweep and job.sweep.name in ("degree", "hidden"):
         rows, features = dataset.x.shape
-        terms = [math.comb(features + run.spec.degree, features) - 1 for run in runs]
-        limits.TERMS.check(max(terms), "Lower the degree, or name fewer --features.")
-        limits.CELLS.check(rows * sum(terms), "Sweep fewer values, or name fewer --features.")
+        check_terms(rows, features, [run.spec.degree for run in runs])
 
 
 def _affordable(sweep: Sweep, run: RunSpec, problems: list[Problem], trainings: list[Training]) -> int:
