@@ -156,15 +156,15 @@ def test_the_trust_radius_and_a_rejected_proposal():
     np.testing.assert_allclose(np.hypot(*(circle - (2, 0)).T), 11, atol=0.01)
     assert panel.dots_at([(-8, 0)], colour=panel.key("rejected"))
     assert re.search(r"θ \+ p += \[ *2\.000, +0\.0+\]: p is rejected", panel.frame.words)
-    assert "|p|/4 = 2.5, down from 11, as ρ < 0.25" in panel.frame.words
+    assert "|p|/4 = 2.5, down from 11, as ratio < 0.25" in panel.frame.words
 
 
 def test_trust_adds_its_move_and_says_why_the_radius_changes():
-    # The model of a quadratic is exact, so ρ is 1, and the minimum lies 5 away.
+    # The model of a quadratic is exact, so the ratio is 1, and the minimum lies 5 away.
     scene = scene_of(gdanim.render("trust", surface="x^2 + y^2", start="3,4", lr=2, explain=True))
     *_, move, radius = [text for text in texts_of(scene, 1) if "←" in text or "next radius" in text]
     np.testing.assert_allclose(numbers_in(move), [3, 4, -1.2, -1.6, 1.8, 2.4])
-    assert radius.endswith("2 × 2 = 4, as ρ > 0.75 and p reached the edge")
+    assert radius.endswith("2 × 2 = 4, as ratio > 0.75 and p reached the edge")
     assert any(text.endswith("4 again, as p stopped short of the edge") for text in texts_of(scene, 2))
 
 

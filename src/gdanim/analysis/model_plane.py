@@ -46,12 +46,15 @@ class _Axes:
 
 def _weight_and_bias(problem: ModelLoss) -> _Axes:
     (feature,) = problem.dataset.features
+    linear = problem.network.head == "linear"
+    bias = message("intercept") if linear else message("bias")
     if problem.model.scale:
         feature = message("standardised {feature}", feature=feature)
-    if problem.network.head == "linear":
-        labels = message("slope on {feature}", feature=feature), message("intercept")
+        bias = message("{name} (standardised)", name=bias)
+    if linear:
+        labels = message("slope on {feature}", feature=feature), bias
     else:
-        labels = message("weight of {feature}", feature=feature), message("bias")
+        labels = message("weight of {feature}", feature=feature), bias
     return _Axes(np.zeros(2), np.eye(2), np.eye(2), labels, _target_notes(problem))
 
 

@@ -28,9 +28,9 @@ OPTIMISERS = {optimiser.name: optimiser for optimiser in (
     Optimiser("nesterov", message("Nesterov momentum"), Family.MOMENTUM, rules.NESTEROV,
               ("#14308f", "#7284fb"), "v", (0.2, "rate"), options=("momentum",), short_title="Nesterov"),
     Optimiser("adagrad", "AdaGrad", Family.ADAPTIVE, rules.ADAGRAD,
-              ("#5b2c1a", "#ba8a62"), "P", (6, "stride")),
+              ("#23252d", "#eef2fe"), "P", (6, "stride")),
     Optimiser("adadelta", "AdaDelta", Family.ADAPTIVE, rules.ADADELTA,
-              ("#23252d", "#eef2fe"), "X", (150, "stride")),
+              ("#5b2c1a", "#ba8a62"), "X", (150, "stride")),
     Optimiser("rmsprop", "RMSProp", Family.ADAPTIVE, rules.RMSPROP,
               ("#ce3f91", "#f08ad0"), "p", (0.5, "stride")),
     Optimiser("adam", "Adam", Family.ADAPTIVE, rules.ADAM,
@@ -54,6 +54,6 @@ OPTIMISERS = {optimiser.name: optimiser for optimiser in (
     Optimiser("ista", "ISTA", Family.PROXIMAL, Proximal(accelerated=False),
               ("#5b2c1a", "#ba8a62"), "P", (0.7, "smooth"), rows="all", for_networks=False),
     Optimiser("fista", "FISTA", Family.PROXIMAL, Proximal(accelerated=True),
-              ("#85205c", "#d56d8d"), "*", (0.7, "smooth"), rows="all", for_networks=False),
+              ("#0a78d0", "#6ed8ff"), "*", (0.7, "smooth"), rows="all", for_networks=False),
 )}
 # fmt: on

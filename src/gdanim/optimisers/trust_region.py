@@ -33,12 +33,12 @@ def best_move(g: Vector, curvature: Curvature, radius: float) -> Vector:
 def _resizing(radius: float, new_radius: float, delivered: float) -> str:
     numbers = {"old": radius, "new": new_radius, "poor": POOR, "good": GOOD}
     if new_radius < radius:
-        return message("|p|/4 = {new:.3g}, down from {old:.3g}, as ρ < {poor}", **numbers)
+        return message("|p|/4 = {new:.3g}, down from {old:.3g}, as ratio < {poor}", **numbers)
     if new_radius > radius:
-        return message("2 × {old:.3g} = {new:.3g}, as ρ > {good} and p reached the edge", **numbers)
+        return message("2 × {old:.3g} = {new:.3g}, as ratio > {good} and p reached the edge", **numbers)
     if delivered > GOOD:
         return message("{old:.3g} again, as p stopped short of the edge", **numbers)
-    return message("{old:.3g} again, as ρ is between {poor} and {good}", **numbers)
+    return message("{old:.3g} again, as ratio is between {poor} and {good}", **numbers)
 
 
 class TrustRegion:
@@ -82,7 +82,7 @@ class TrustRegion:
             symbol="d",
             workings=(
                 Working(message("p ← best move in the radius"), p),
-                Working(message("ρ ← real fall / promised fall"), delivered),
+                Working(message("ratio ← real fall / promised fall"), delivered),
             ),
             model=curvature.matrix if len(theta) <= MOST_DRAWN else None,
             radius=radius,

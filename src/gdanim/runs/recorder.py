@@ -60,6 +60,10 @@ def looks_by_name(names: Sequence[str]) -> dict[str, Look]:
     return {name: Look(owner.colours, owner.marker) for name, owner in owners.items()}
 
 
+def _finds_its_steps(training: Training) -> bool:
+    return training.searches or training.optimiser.name == "trust"
+
+
 def _step_settings(training: Training) -> dict[str, Any]:
     """What sets the size of a step. A rate that plays no part is left out."""
     if training.optimiser.name == "trust":
@@ -110,7 +114,7 @@ def recorded_run(
     epochs = rates = None
     if training and training.rows:
         epochs = training.samples_after(steps) / training.rows
-    if training and (training.schedule != "constant" or training.warmup or training.searches) and steps[-1]:
+    if training and steps[-1] and (training.schedule != "constant" or training.warmup or _finds_its_steps(training)):
         rates = run.rates_at(np.maximum(steps, 1))
     figures = run.problem.figures(thetas, rows)
     evaluations = run.evaluations_at(steps)

@@ -57,7 +57,7 @@ def add_run_readout(page: Page, track: Track, rows: int) -> list[Seek]:
         fields.append((say("evaluations"), padded([str(count) for count in track.evaluations])))
     if track.epochs is not None and track.noisy:  # otherwise each step is an epoch
         fields.append((say("epoch"), readings(track.epochs)))
-    if track.rates is not None:
+    if track.rates is not None and "radius" not in track.settings:
         searched = track.evaluations is not None
         label = say("step size") if searched and "line_search" in track.settings else say("rate")
         fields.append((label, readings(track.rates, fine=searched)))
