@@ -286,3 +286,19 @@ def test_margins_are_leads_over_the_best_other_class_and_ties_go_to_the_first():
         leads, [logits[k] - np.delete(logits, k, 0).max(0) for k in range(4)], atol=1e-9
     )
     assert ((leads > 0) == (np.arange(4)[:, None] == logits.argmax(0))).all()
+
+
+def test_a_name_is_no_nearer_to_another_head_than_to_its_own():
+    clip = gdanim.compare("gd", "bfgs", "newton", surface="himmelblau", start="5,4", steps=40, panels="gap")
+    scene, seen = scene_of(clip), 0
+    for moment in scene.moments[::12]:
+        scene.seek(moment)
+        painted = Painted(scene)
+        heads = {each.colour: each.points[0] for each in painted.shapes if each.kind == "dots" and each.clip}
+        for tag in tags_of(scene):
+            if tag.opacity and tag.colour in heads:
+                box = next(box for text, box in painted.texts[::-1] if text == tag.words)
+                gaps = {colour: np.hypot(*(at - at.clip(box.min, box.max))) for colour, at in heads.items()}
+                assert gaps[tag.colour] < min(gaps.values()) + 5
+                seen += 1
+    assert seen > 40

@@ -231,3 +231,19 @@ def test_beside_a_diverging_run_no_other_is_red(theme):
 
     reds = {"#a90000", "#ff6237"}
     assert adams_colour(0.01).colour in reds and adams_colour(1.2).colour not in reds
+
+
+def test_runs_that_differ_in_warm_up_show_their_rates_and_keep_their_columns():
+    clip = gdanim.compare("gd", "gd:warmup=10", surface="bowl", lr=0.1, steps=20)
+    panel, steps = Frame(clip, 20).panel("^Learning rate"), np.arange(21)
+    assert panel.line_through(np.c_[steps, np.full(21, 0.1)])
+    assert panel.line_through(np.c_[steps, steps.clip(1, 10) / 100])
+    assert "rate" not in clip.history
+    assert "Learning rate" not in said(gdanim.compare("gd", "bfgs", surface="bowl"))
+
+
+def test_an_explained_trust_region_shows_its_radius():
+    # The model of a quadratic is exact, so the radius doubles until the minimum, 5 away, is within it.
+    clip = gdanim.render("trust", surface="x^2 + y^2", start="3,4", lr=0.125, explain=True)
+    radii = 0.125 * 2 ** np.array([0, 0, 1, 2, 3, 4, 5])
+    assert Frame(clip, 6).panel("^Trust radius").line_through(np.c_[range(7), radii])

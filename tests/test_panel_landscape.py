@@ -105,7 +105,7 @@ def test_a_line_fit_lies_on_the_slope_and_intercept_that_are_trained(scale):
     x = standardised(X[:, :1]) if scale else X[:, :1]
     clip = gdanim.render("gd", data=table, scale=scale, lr=0.1, steps=30, panels="landscape")
     panel, best = Frame(clip, 12).panel(TITLE), LinearRegression().fit(x, Y)
-    assert panel.label(0) == ("slope on standardised dose" if scale else "slope on dose")
+    assert panel.label(0) == ("slope on dose (standardised)" if scale else "slope on dose")
     assert stretch(panel) == pytest.approx(1, abs=0.01) and panel.area.width > 1100
     assert_terrain(panel, lambda points: np.square(points @ np.c_[x, np.ones(40)].T - Y).mean(1))
     assert_path(panel, gd_path(x, (0, 0), 0.1, 12))

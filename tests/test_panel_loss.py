@@ -54,3 +54,16 @@ def test_runs_with_different_batches_are_set_against_rows_seen():
         losses = [np.mean((row.w1 * x + row.b - y) ** 2) / 2 for row in run.itertuples()]
         colours.add(panel.line_through(np.c_[batch * run.step, losses]).colour)
     assert len(colours) == 2
+
+
+def test_networks_with_different_penalties_share_an_axis_for_their_test_losses():
+    clip = gdanim.compare("adam", "adam:l2=0.1", data="wave", holdout=0.5, steps=40)
+    panel = Frame(clip, 40).panel("^Loss")
+    runs = [run for _, run in clip.history.groupby("run")]
+    assert len({panel.line_through(np.c_[run.step, run.test_loss]).colour for run in runs}) == 2
+
+
+@pytest.mark.parametrize(("l2", "panels"), [(0, 1), (0.1, 2)])
+def test_scaling_leaves_the_loss_comparable_unless_there_is_a_penalty(l2, panels):
+    frame = Frame(gdanim.compare("gd", "gd:scale=false", data="line", l2=l2, steps=20), 20)
+    assert sum(text.startswith("Loss") for text, _ in frame.painted.texts) == panels

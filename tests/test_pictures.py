@@ -70,6 +70,7 @@ def text_boxes(scene):
 
 # Three, unless given here.
 FLAT_PANELS = {
+    "line": 2,
     "mlp": 2,
     "data alone": 1,
     "objectives": 4,

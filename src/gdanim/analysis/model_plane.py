@@ -46,16 +46,13 @@ class _Axes:
 
 def _weight_and_bias(problem: ModelLoss) -> _Axes:
     (feature,) = problem.dataset.features
-    linear = problem.network.head == "linear"
-    bias = message("intercept") if linear else message("bias")
-    if problem.model.scale:
-        feature = message("standardised {feature}", feature=feature)
-        bias = message("{name} (standardised)", name=bias)
-    if linear:
-        labels = message("slope on {feature}", feature=feature), bias
+    if problem.network.head == "linear":
+        labels = [message("slope on {feature}", feature=feature), message("intercept")]
     else:
-        labels = message("weight of {feature}", feature=feature), bias
-    return _Axes(np.zeros(2), np.eye(2), np.eye(2), labels, _target_notes(problem))
+        labels = [message("weight of {feature}", feature=feature), message("bias")]
+    if problem.model.scale:
+        labels = [message("{name} (standardised)", name=label) for label in labels]
+    return _Axes(np.zeros(2), np.eye(2), np.eye(2), tuple(labels), _target_notes(problem))
 
 
 def _target_notes(problem: ModelLoss) -> tuple[str, ...]:

@@ -31,8 +31,8 @@ SURFACES = {surface.name: surface for surface in (
     Surface("rosenbrock", "(1 - x)^2 + 100(y - x^2)^2", (-2, 2, -0.8, 2.2), (-1.2, 1), ((1, 1),),
             RateGuide(0.001, 0.02), 2000),
     Surface("banana", "(1 - x)^2 + 5(y - x^2)^2", (-2, 2, -1.4, 1.8), (-1, -1), ((1, 1),),
-            RateGuide(0.02, 0.05), 300),
-    Surface("beale", _BEALE, (-1, 4.4, -1.6, 2), (1, 1.5), ((3, 0.5),), RateGuide(0.01, 0.05), 300,
+            RateGuide(0.02, 0.05), 300, {"trust": 0.3}),  # its radius both grows and shrinks
+    Surface("beale", _BEALE, (-0.2, 3.6, -1.5, 1.8), (1, 1.5), ((3, 0.5),), RateGuide(0.01, 0.05), 300,
             {"adagrad": 0.05, "rmsprop": 0.05}),  # at one rate, only their memories differ
     Surface("himmelblau", "(x^2 + y - 11)^2 + (x + y^2 - 7)^2", (-6, 6, -5, 5), (-0.5, -0.5), _HIMMELBLAU,
             RateGuide(0.005, 0.1), 100),

@@ -114,7 +114,11 @@ def recorded_run(
     epochs = rates = None
     if training and training.rows:
         epochs = training.samples_after(steps) / training.rows
-    if training and steps[-1] and (training.schedule != "constant" or training.warmup or _finds_its_steps(training)):
+    if (
+        training
+        and steps[-1]
+        and (training.schedule != "constant" or training.warmup or _finds_its_steps(training))
+    ):
         rates = run.rates_at(np.maximum(steps, 1))
     figures = run.problem.figures(thetas, rows)
     evaluations = run.evaluations_at(steps)

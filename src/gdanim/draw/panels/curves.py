@@ -42,6 +42,7 @@ class Curve:
     least: float = 0.0  # anything smaller is rounding error
     tests: Figure | None = None  # the same on the rows held out
     is_loss: bool = False  # so the scale serves the test curve, whose lowest point is marked
+    named: bool = False  # the runs, even if a landscape is there to name them
     shows_divergence: bool = True  # otherwise it stays within bounds, whatever becomes of a run
 
 
@@ -81,8 +82,10 @@ def best_dot(theme: Theme) -> Dot:
 def _key(theme: Theme, curve: Curve, tracks: Sequence[Track], test_colour: str | None, roomy: bool) -> Key:
     key = []
     if curve.tests:
-        key.append((line_swatch(tracks[0].colour if test_colour else theme.ink), say("training")))
-        key.append((line_swatch(test_colour) if test_colour else Dot("o", 7, theme.ink), say("test")))
+        key.append(
+            (line_swatch(tracks[0].colour) if test_colour else Dot("o", 7, theme.ink), say("training"))
+        )
+        key.append((line_swatch(theme.ink), say("test")))
     best = [track.steps[track.best_test] for track in tracks if track.best_test is not None]
     if best and curve.is_loss:
         key.append(
@@ -160,12 +163,12 @@ def draw_curves(page: Page, cell: Box, view: View, curve: Curve) -> list[Seek]:
         key=_key(theme, curve, tracks, test_colour, roomy=cell.width > 450),
         grid=True,
     )
-    # Where colour must tell the runs apart, a test curve is dotted instead.
-    test_trails = [
-        Trail(track.times, points, test_colour, WIDTH) if test_colour else beaded(plot, track, points)
-        for track, points in tests.items()
-    ]
-    seeks = [add_trails(plot, view, paths, beneath=test_trails, clock=clock.place)]
+    beneath = []
+    if test_colour:
+        beneath = [Trail(track.times, points, test_colour, WIDTH) for track, points in tests.items()]
+    elif tests:  # colour must tell the runs apart, and it is their test curves that are compared
+        beneath, paths = [beaded(plot, track, points) for track, points in paths.items()], tests
+    seeks = [add_trails(plot, view, paths, beneath=beneath, clock=clock.place)]
     if curve.is_loss:
         seeks += _add_best_tests(plot, tests)
     seeks.append(add_heads(plot, paths, clock.place))
@@ -176,6 +179,6 @@ def draw_curves(page: Page, cell: Box, view: View, curve: Curve) -> list[Seek]:
         return track.glide(paths[track], moment)
 
     seeks += _add_arrows(plot, paths, head)
-    if view.spec.panels and "landscape" not in view.spec.panels:  # which would name the runs
+    if curve.named or (view.spec.panels and "landscape" not in view.spec.panels):
         seeks += add_names(plot, view, lambda track, moment: np.maximum(head(track, moment), plot.bounds[0]))
     return seeks

@@ -5,9 +5,11 @@ import numpy as np
 from gdanim.arrays import Array
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.panels.curves import Curve, draw_curves
-from gdanim.draw.panels.tracks import Track, View
+from gdanim.draw.panels.tracks import Track, View, by_label
 from gdanim.errors import UsageError
 from gdanim.languages import say
+
+FEW_RUNS = 3  # more will bunch at a minimum, where the landscape cannot name them all
 
 
 def _losses(track: Track, name: str = "loss") -> Array:
@@ -24,13 +26,9 @@ def loss_curve(view: View) -> Curve:
         raise UsageError("--loss-scale log needs a loss above 0, and here it never is. Use --panels gap.")
     if kind == "auto" and all(len(track.steps) <= 2 and not track.fate for track in tracks):
         kind = "linear"  # one step straight to the minimum has no decades to show
-    return Curve(
-        say("Loss"),
-        _losses,
-        kind,
-        tests=_test_losses if "test_loss" in tracks[0].figures else None,
-        is_loss=True,
-    )
+    tests = _test_losses if "test_loss" in tracks[0].figures else None
+    named = tests is not None or len(by_label(view.tracks)) > FEW_RUNS
+    return Curve(say("Loss"), _losses, kind, tests=tests, is_loss=True, named=named)
 
 
 def draw(page: Page, cell: Box, view: View) -> list[Seek]:

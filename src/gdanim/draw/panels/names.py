@@ -23,6 +23,7 @@ Position = Callable[[Track, Moment], Array]
 SIDES = np.array([(1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (-1, -1), (1, 1), (-1, 1)])
 GAPS = (16, 30)  # from a head's centre to its name
 HEAD, FARTHEST = 11, 52  # the least and the most that this gap may become
+TIE = 2  # by which another run's head may be nearer to a name than its own
 SHORTEST_SPELL, FADE, SMOOTHING = 1.2, 0.2, 0.15  # seconds
 STRETCHES = 10  # of the clip, in each of which the paths count as still
 CELL = 4  # of the grid that says where paths lie
@@ -38,6 +39,12 @@ def _near(centres: Array, others: Array, reach: Array) -> Array:
     """Whether each is within reach of the other both across and down. NaN is near nothing."""
     gaps = np.abs(centres - others)
     return np.asarray((gaps[..., 0] < reach[0]) & (gaps[..., 1] < reach[1]))
+
+
+def _distance(centres: Array, half: Array, points: Array) -> Array:
+    """From the edge of each name to each point."""
+    beyond = np.maximum(np.abs(centres - points) - half, 0)
+    return np.asarray(np.hypot(beyond[..., 0], beyond[..., 1]))
 
 
 def _spells(merits: Array, shortest: int) -> list[tuple[int, int, int]]:
@@ -100,14 +107,18 @@ class _Planner:
         obstacles = [(points, radius) for points in (*heads.values(), *self.landmarks)]
         directions = SIDES / np.hypot(*SIDES.T)[:, None]
         liking = np.linspace(1, 0.8, len(GAPS) * len(SIDES))[:, None]
+        steady = {track: _smoothed(points, int(SMOOTHING * fps)) for track, points in heads.items()}
         plans = []
         for track, half in halves.items():
             offsets = np.vstack([SIDES * half + directions * gap / self.plot.page.text_size for gap in GAPS])
-            centres = _smoothed(heads[track], int(SMOOTHING * fps)) + offsets[:, None]
+            centres = steady[track] + offsets[:, None]
             free = _near(centres, self.corner + self.extent / 2, self.extent / 2 - half)
             free &= _near(centres, heads[track], half + FARTHEST)
             for points, reach in obstacles:
                 free &= ~_near(centres, points, half + reach)
+            own = _distance(centres, half, steady[track])
+            for rival in halves.keys() - {track}:
+                free &= ~(_distance(centres, half, steady[rival]) < own - TIE)
             merits = free * liking / (1 + self._ink_under(tables, centres, half) / 8)
 
             chosen, opacity = np.full((count, 2), np.nan), np.zeros(count)

@@ -12,6 +12,10 @@ from gdanim.languages import say
 
 def _rates(track: Track) -> Array:
     """Step 0 has no rate, so the curve starts level with the first."""
+    if "rate" not in track.curves:  # the panel came by default
+        return (
+            np.full(len(track.steps), track.settings.get("lr", 1.0)) if track.rates is None else track.rates
+        )
     rates = track.curves["rate"]
     return np.append(rates[1], rates[1:]) if len(rates) > 1 else rates
 
@@ -32,5 +36,5 @@ def draw(page: Page, cell: Box, view: View) -> list[Seek]:
     peaks = [np.nan_to_num(_rates(track)).max() for track in view.all_tracks]
     found = any({"line_search", "radius"} & track.settings.keys() for track in view.all_tracks)
     kind = "auto" if found or max(peaks) > LOG_RATIO * min(peaks) else "linear"
-    curve = Curve(_title(view), _rates, kind, shows_divergence=False)
+    curve = Curve(_title(view), _rates, kind, named=True, shows_divergence=False)
     return draw_curves(page, cell, view, curve)

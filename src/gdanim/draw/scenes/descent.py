@@ -1,10 +1,11 @@
 """The picture of one or more runs."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from gdanim.draw.kit.arrange import arrange
 from gdanim.draw.kit.captions import add_header
-from gdanim.draw.kit.page import Page, Seek
+from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.scene import Scene
 from gdanim.draw.panels import draw_panel
 from gdanim.draw.panels.clock_axis import clock_unit
@@ -14,7 +15,7 @@ from gdanim.draw.scenes.explain import add_rule
 from gdanim.draw.scenes.legend import add_clock, add_legend
 from gdanim.draw.scenes.opening import check_renames, chosen_subtitle, open_page
 from gdanim.draw.scenes.readout import add_run_readout
-from gdanim.recording.descent import Recording
+from gdanim.recording.descent import Recording, Subject
 from gdanim.spec.panels import Panel, panels_of
 from gdanim.spec.settings import Spec
 from gdanim.timeline import Timeline, descent_timeline
@@ -25,6 +26,27 @@ CLOSE_UP = Panel("close-up", "descent", "landscape.close_up")
 def _is_about_test_loss(recording: Recording) -> bool:
     """A network's landscape says little, and its test curve needs the room."""
     return all("test_loss" in run.figures and run.predictor.deep for run in recording.runs)
+
+
+def _contours_matter_most(recording: Recording) -> bool:
+    """As when one run fits a line, or when several starts go down each of several landscapes."""
+    runs, dataset = recording.runs, recording.dataset
+    if dataset is None or dataset.classes or "test_loss" in runs[0].figures:
+        return False
+    if len(runs) == 1:
+        return bool(runs[0].thetas.shape[1] == 2)
+    return len(recording.subjects) > 1 and len(runs) > len({run.label for run in runs})
+
+
+def _differ_only_in_scale(subjects: Sequence[Subject]) -> bool:
+    """Scaling changes the landscape, but with no penalty it leaves the loss as it is."""
+    others = [{**subject.settings, "scale": None} for subject in subjects]
+    return all(each == others[0] and not (each.get("l1") or each.get("l2")) for each in others)
+
+
+def _differ_in_schedule(recording: Recording) -> bool:
+    settings = [run.settings for run in recording.runs]
+    return len({(each.get("schedule", "constant"), each.get("warmup") or 0) for each in settings}) > 1
 
 
 def _chosen_panels(recording: Recording, spec: Spec) -> list[Panel]:
@@ -42,6 +64,10 @@ def _chosen_panels(recording: Recording, spec: Spec) -> list[Panel]:
         names.remove("data")  # scaling changes the landscape and not the fit, so the landscapes get the room
     elif dataset and subjects > 1 and not dataset.classes and len(dataset.features) > 1:
         names.remove("data")  # clouds of predictions lie on top of each other, and say little
+    if _differ_in_schedule(recording):
+        names.insert(names.index("loss"), "rate")
+    if spec.view == "2d" and "landscape" in names and _contours_matter_most(recording):
+        names.remove("loss")
     if spec.view == "3d" or spec.explain:
         names.sort(key=lambda name: name != "landscape")
     return [panels[name] for name in names]
@@ -55,11 +81,31 @@ def _with_working(panels: list[Panel], views: list[View]) -> list[Panel]:
     added = []
     if len(views) == 1 and any(map(search.searches_of, views[0].tracks)):
         added.append(panels_of("descent")["search"])
+    elif all("radius" in track.settings for track in views[0].all_tracks):
+        added.append(panels_of("descent")["rate"])
     elif close_up.is_needed(views[0]):
         added.append(CLOSE_UP)
     if added:
-        panels = [panel for panel in panels if panel.name != "loss"]
+        panels = [panel for panel in panels if panel.name != "loss" and panel not in added]
     return [*panels[:1], *added, *panels[1:]]
+
+
+def _placed(box: Box, panels: list[Panel], views: list[View]) -> list[tuple[Panel, Box, View]]:
+    """Each subject has panels of its own, unless the losses of all can be read on one axis."""
+    recording, names = views[0].recording, [panel.name for panel in panels]
+    together = replace(views[0], name="", tracks=views[0].all_tracks)
+    if _is_about_test_loss(recording) and set(names) <= {"data", "loss", "rate"}:
+        views = [together]
+    if len(views) > 1 and names == ["landscape", "loss"] and _differ_only_in_scale(recording.subjects):
+        shown = [*((panels[0], view) for view in views), (panels[1], together)]
+        cells = arrange(box, False, 1, len(shown))
+    else:
+        if len(views) > 1:
+            panels = sorted(panels, key=lambda panel: not panel.shared)
+        has_lead = len(views) == 1 or panels[0].shared
+        shown = [(panel, view) for panel in panels for view in (views[:1] if panel.shared else views)]
+        cells = arrange(box, has_lead, len(panels) - has_lead, len(views))
+    return [(panel, cell, view) for (panel, view), cell in zip(shown, cells, strict=True)]
 
 
 def _add_panels(
@@ -73,15 +119,8 @@ def _add_panels(
     panels = _chosen_panels(recording, spec)
     if spec.explain and not spec.panels:
         panels = _with_working(panels, views)
-    if len(views) > 1:
-        panels.sort(key=lambda panel: not panel.shared)
-    has_lead = len(views) == 1 or panels[0].shared
-    cells = iter(arrange(page.free, has_lead, len(panels) - 1 if has_lead else len(panels), len(views)))
-    seeks = []
-    for panel in panels:
-        for view in views[:1] if panel.shared else views:
-            seeks += draw_panel(panel, page, next(cells), view)
-    return seeks
+    placed = _placed(page.free, panels, views)
+    return [seek for panel, cell, view in placed for seek in draw_panel(panel, page, cell, view)]
 
 
 def build(recording: Recording, spec: Spec) -> Scene:

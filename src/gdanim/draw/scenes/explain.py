@@ -16,6 +16,7 @@ from gdanim.languages import message, say, translated
 from gdanim.moment import Moment, Stage
 
 CORRECTIONS = {Cause.THRESHOLD: message("shrink({point})"), Cause.PROJECTION: message("project({point})")}
+UNHURRIED = 60  # steps. More pass too quickly to read unless each number keeps its place
 
 
 class Equation(NamedTuple):
@@ -108,7 +109,8 @@ def _rule_lines(track: Track, most: int, whole: bool = True) -> list[list[Equati
         points = _column([step.look_ahead for step in steps], most)
         formula = say("look-ahead ← {formula}", formula=steps[0].looking)
         lines.append([Equation(formula, point) for point in points])
-    lines += _gradient_lines(track, steps, most)
+    if steps[0].radius is None:  # a trust region's lines make no use of g
+        lines += _gradient_lines(track, steps, most)
     for workings in zip(*(step.workings for step in steps), strict=True):
         numbers = _column([working.value for working in workings], most)
         lines.append(
@@ -120,15 +122,21 @@ def _rule_lines(track: Track, most: int, whole: bool = True) -> list[list[Equati
     return [[Equation(line[0].formula), *line] for line in lines]
 
 
+def _closed_up(text: str) -> str:
+    return " ".join(text.split()).replace("[ ", "[")
+
+
 def _written(line: list[Equation], indent: int, room: int) -> list[str]:
     """Without the spaces that line it up with the others, if they would make it wrap."""
+    if len(line) <= UNHURRIED + 1:
+        line = [Equation(formula, _closed_up(numbers)) for formula, numbers in line]
     texts = [
         f"{formula}{' ' * (indent - cells(formula))} = {numbers}" if numbers else formula
         for formula, numbers in line
     ]
     if max(map(cells, texts)) <= room:
         return texts
-    return [" ".join(text.split()).replace("[ ", "[") for text in texts]
+    return list(map(_closed_up, texts))
 
 
 def add_rule(page: Page, tracks: Sequence[Track]) -> Seek:
@@ -142,7 +150,8 @@ def add_rule(page: Page, tracks: Sequence[Track]) -> Seek:
         owners, colours = firsts * len(lines), [page.theme.ink] * len(lines)
         # The lines come in the order of the arrows. Those before the move are lined up.
         move = len(lines) - 1 - any(step.resizing for step in firsts[0].explanations.values())
-        spans = [Stage.GRADIENT, *Stage.WORKING.split(move - 1)][:move] + [Stage.MOVE] * (len(lines) - move)
+        first = [] if "radius" in firsts[0].settings else [Stage.GRADIENT]
+        spans = [*first, *Stage.WORKING.split(move - len(first))][:move] + [Stage.MOVE] * (len(lines) - move)
         aligned = lines[:move]
     else:
         lines = aligned = [

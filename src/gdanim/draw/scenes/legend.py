@@ -74,9 +74,12 @@ class _Entry:
     def _reading(self, figure: str, moment: Moment) -> str:
         positions = [(track, track.index(moment)) for track in self.starts]
         now = sorted((track.figures[figure][at], self.figures[figure][track][at]) for track, at in positions)
+        low, high = now[0][1], now[-1][1]
+        alone = f"{say(FIGURES[figure])} {low}"
         if len(now) == 1:
-            return f"{say(FIGURES[figure])} {now[0][1]}"
-        return say("{figure} {low} to {high}", figure=FIGURES[figure], low=now[0][1], high=now[-1][1])
+            return alone
+        spread = say("{figure} {low} to {high}", figure=FIGURES[figure], low=low, high=high)
+        return spread if low != high else alone + " " * (cells(spread) - cells(alone))
 
     def text(self, moment: Moment) -> tuple[str, bool]:
         """The text, and whether it is bad news."""

@@ -45,4 +45,6 @@ def flat_panel(page: Page, cell: Box, title: str, view: View, key: Key) -> list[
     if view.spec.explain:
         seeks += [add_working(plot, starts[0], view) for starts in by_label(tracks)]
     seeks += [add_heads(plot, paths), *add_divergence(plot, paths)]
+    if all(track.settings.get("noise") for track in tracks):
+        return seeks  # the paths end in one thicket, which a name would only cover
     return seeks + add_names(plot, view, lambda track, at: track.glide(paths[track], at), place(plane.minima))

@@ -1,5 +1,6 @@
 """What flat paths lie on: contours, or the curve of a one-variable surface."""
 
+import re
 from collections.abc import Callable
 
 import numpy as np
@@ -41,9 +42,16 @@ def _point_to(plot: Plot, target: Array) -> None:
     plot.page.move(Stroke(plot.page.space, plot.theme.ink, 2.5, outline))
 
 
+def _axis(page: Page, label: str, room: float) -> Axis:
+    """Where room is short, what is in brackets goes before any word is cut."""
+    return Axis(label if page.measure(label, SMALL) <= room else re.sub(r"(?<=\S) ?[(（].*[)）]$", "", label))
+
+
 def _contour_plot(page: Page, cell: Box, title: str, plane: Plane, key: Key) -> Plot:
-    x, y = map(Axis, plane.labels) if plane.labels else (BARE, BARE)
     (width, height), (across, up) = np.ptp(plane.bounds, axis=0), _room(page, cell, plane)
+    x = y = BARE
+    if plane.labels:
+        x, y = (_axis(page, label, room) for label, room in zip(plane.labels, (across, up), strict=True))
     misfit = (width / height) / (across / up)
     equal = max(misfit, 1 / misfit) <= (MOST_NARROWING if plane.fixed else MOST_WIDENING)
     if equal and not plane.fixed:
