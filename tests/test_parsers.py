@@ -13,7 +13,8 @@ import pytest
 import gdanim
 from gdanim import UsageError
 from gdanim.api.batch import checked_jobs
-from gdanim.spec.job import make_job, parse_run
+from gdanim.spec.job import make_job
+from gdanim.spec.run_text import parse_run
 from gdanim.spec.settings import SETTINGS, parse_settings
 from gdanim.spec.sweep import SWEEPABLE, parse_sweep
 

@@ -206,3 +206,8 @@ def test_the_shell_a_batch_file_and_python_agree_and_a_trace_is_replaced():
 def test_a_sweep_of_widths_lasts_until_enough_units_have_closed_the_ring():
     narrow, wide = gdanim.sweep("adam", "hidden=2,6", data="circles").history["loss"]
     assert narrow > 0.3 and wide < 0.1
+
+
+def test_the_summary_gives_the_whole_span_of_a_list_in_any_order():
+    for values, span in (("lr=0.1,0.4,0.2", "from 0.1 to 0.4"), ("lr=0.4..0.1", "from 0.4 to 0.1")):
+        assert f"values of lr {span}," in repr(gdanim.sweep("gd", values, surface="ravine", steps=2))

@@ -4,7 +4,7 @@ import numpy as np
 
 from gdanim.analysis.minima import local_minima
 from gdanim.arrays import Array, between, grid_points, surround
-from gdanim.problems.surface import Surface
+from gdanim.problems.surface import Surface, projected
 from gdanim.recording.plane import outline_in
 from gdanim.spec.constraints import Constraint
 
@@ -12,7 +12,7 @@ ON_EDGE, ACROSS = 2000, 40  # how many points are tried
 
 
 def _within(constraint: Constraint, points: Array) -> Array:
-    return points[[constraint.project(x, y) == (x, y) for x, y in points.tolist()]]
+    return np.asarray(points[(projected(points, constraint) == points).all(1)])
 
 
 def _lowest(surface: Surface, points: Array) -> int:

@@ -9,7 +9,7 @@ from gdanim.arrays import Array
 from gdanim.errors import UsageError
 from gdanim.problems.model_loss import ModelLoss
 from gdanim.problems.optimum import MOST_PARAMETERS
-from gdanim.problems.surface import Surface
+from gdanim.problems.surface import Surface, projected
 from gdanim.spec.constraints import Constraint
 
 MOST_STEPS = 400
@@ -40,9 +40,7 @@ class _Search:
         self.ring = self.span * np.column_stack([np.cos(angles), np.sin(angles)])[:, : surface.size]
 
     def projected(self, points: Array) -> Array:
-        if self.constraint is None:
-            return points
-        return np.reshape([self.constraint.project(*point) for point in points.tolist()], points.shape)
+        return projected(points, self.constraint)
 
     def allowed(self, points: Array) -> Array:
         return np.asarray(points[np.isclose(self.projected(points), points, 1e-14, 0).all(1)])

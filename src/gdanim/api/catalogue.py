@@ -7,9 +7,9 @@ from gdanim.optimisers import OPTIMISERS, Optimiser
 from gdanim.optimisers.method import Family
 from gdanim.problems.model import choose_model
 from gdanim.problems.surfaces import SURFACES
-from gdanim.runs.comparison import problems_of
 from gdanim.runs.defaults import plan_training
 from gdanim.runs.descent import Training
+from gdanim.runs.preparation import problems_of
 from gdanim.spec.job import make_job
 from gdanim.spec.settings import SETTINGS, flag, typed
 

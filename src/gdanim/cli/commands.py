@@ -15,7 +15,8 @@ from gdanim.errors import GdanimError
 from gdanim.optimisers import OPTIMISERS, Optimiser
 from gdanim.phrases import counted
 from gdanim.spec.commands import COMMANDS, Command
-from gdanim.spec.job import make_job, parse_run
+from gdanim.spec.job import make_job
+from gdanim.spec.run_text import parse_run
 from gdanim.spec.settings import Setting, settings_of
 from gdanim.version import __version__
 

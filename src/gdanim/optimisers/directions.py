@@ -8,7 +8,7 @@ from gdanim.explanation import Explanation, Matrix, Vector, Working
 from gdanim.languages import message
 from gdanim.optimisers.gradient_rules import PLAIN
 from gdanim.optimisers.line_search import Line, search
-from gdanim.optimisers.method import FLAT, MOST_DRAWN, Loss, State, Stepped, Stop, Turn, norm
+from gdanim.optimisers.method import FLAT, MOST_DRAWN, Loss, State, Stepped, Stop, Turn, norm, stuck
 
 REMEMBERED = 10  # steps, by L-BFGS
 
@@ -125,7 +125,7 @@ class Searching:
             line = Line(loss, theta, d, kind)
             trial = search(line, size, self.flatter)
         if (line and not trial) or not d.any():
-            return Stop.CONVERGED if norm(g) <= FLAT**0.5 * first_slope else Stop.STALLED
+            return stuck(g, first_slope)
         size, after = (trial.size, trial.theta) if trial else (size, theta - size * d)
         state = {
             **memory,

@@ -74,6 +74,11 @@ def norm(vector: Vector) -> float:
     return float(vector @ vector) ** 0.5 if abs(vector).max() < 1e150 else float("inf")
 
 
+def stuck(g: Vector, first_slope: float) -> Stop:
+    """No step lowers the loss. Where the slope has all but gone, that is only rounding error."""
+    return Stop.CONVERGED if norm(g) <= FLAT**0.5 * first_slope else Stop.STALLED
+
+
 class RateGuide(NamedTuple):
     """How fast a problem can be descended. Each optimiser takes its default rate from this."""
 

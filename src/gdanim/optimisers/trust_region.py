@@ -2,7 +2,18 @@
 
 from gdanim.explanation import Explanation, Vector, Working
 from gdanim.languages import message
-from gdanim.optimisers.method import FLAT, MOST_DRAWN, Curvature, Loss, State, Stepped, Stop, Turn, norm
+from gdanim.optimisers.method import (
+    FLAT,
+    MOST_DRAWN,
+    Curvature,
+    Loss,
+    State,
+    Stepped,
+    Stop,
+    Turn,
+    norm,
+    stuck,
+)
 
 ACCEPTED, POOR, GOOD = 0.1, 0.25, 0.75  # shares of the fall that the model promised
 
@@ -54,7 +65,7 @@ class TrustRegion:
         p = best_move(g, curvature, radius)
         promised = -float(g @ p + curvature.values @ (p @ curvature.directions) ** 2 / 2)
         if not promised > 1e-15 * abs(value) or radius < 1e-12 * turn.rate:
-            return Stop.CONVERGED if norm(g) <= FLAT**0.5 * first_slope else Stop.STALLED
+            return stuck(g, first_slope)
 
         trial = theta + p
         delivered = (value - loss.value(trial)) / promised

@@ -83,7 +83,8 @@ class Design:
         for row, term in enumerate(self.terms):
             powers = Counter(term)
             for lowered in product(*(range(power + 1) for power in powers.values())):
-                coefficient, raw = 1.0, ()  # type: float, tuple[int, ...]
+                coefficient = 1.0
+                raw: tuple[int, ...] = ()
                 for (feature, power), kept in zip(powers.items(), lowered, strict=True):
                     coefficient *= math.comb(power, kept) * (-self.mean[feature, 0]) ** (power - kept)
                     coefficient /= self.deviation[feature, 0] ** power

@@ -76,9 +76,8 @@ def _best_share(problem: "ModelLoss", theta: Array, move: Array, loss: float) ->
 def _tolerance(problem: "ModelLoss", lowest: float, baseline: float) -> float:
     way = baseline - lowest
     allowed = CONVERGED * way
-    if (
-        problem.network.head == "linear"
-    ):  # most of the way to a very good fit still leaves many times its error
+    # Most of the way to a very good fit still leaves many times its error.
+    if problem.network.head == "linear":
         allowed = min(allowed, max(lowest, 1e-4 * way))
     return max(allowed, 1e-9 * baseline)
 

@@ -13,10 +13,18 @@ from gdanim.optimisers.method import Curvature
 from gdanim.phrases import point
 from gdanim.problems import curvature, surface_defaults
 from gdanim.problems.formula import Formula, Term, parse_formula
+from gdanim.spec.constraints import Constraint
 from gdanim.spec.settings import Spec
 
 _NUDGE = 1e-100  # the complex step: nothing is subtracted, so it may be as small as we like
 _LONGEST_CAPTION = 45  # characters of a built-in formula
+
+
+def projected(points: Array, constraint: Constraint | None) -> Array:
+    """The nearest point of the set, for one point or for each in a stack."""
+    if constraint is None:
+        return points
+    return np.reshape([constraint.project(x, y) for x, y in points.reshape(-1, 2).tolist()], points.shape)
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ from gdanim.arrays import Array
 from gdanim.explanation import Cause, Explanation, Leg
 from gdanim.optimisers.method import Family, Hyper, Optimiser, Stop, Turn
 from gdanim.problems.problem import Problem
+from gdanim.problems.surface import projected
 from gdanim.runs.evaluator import Evaluator
 from gdanim.spec.constraints import Constraint
 from gdanim.spec.schedules import SCHEDULES
@@ -48,6 +49,11 @@ class Training:
         return self.searches or self.optimiser.needs_hessian
 
     @property
+    def counted_steps(self) -> int:
+        """Against the limit on steps."""
+        return self.steps * (10 if self.finds_own_rate else 1)
+
+    @property
     def stops_itself(self) -> bool:
         return self.searches or self.optimiser.family in (Family.SEARCH, Family.CURVATURE, Family.PROXIMAL)
 
@@ -56,9 +62,7 @@ class Training:
         return cost + problem.curvature_cost if self.optimiser.needs_hessian else cost
 
     def feasible(self, theta: Array) -> Array:
-        if self.constraint is None:
-            return theta
-        return np.reshape([self.constraint.project(*at) for at in theta.reshape(-1, 2).tolist()], theta.shape)
+        return projected(theta, self.constraint)
 
     @property
     def steps_per_epoch(self) -> int:
@@ -100,7 +104,7 @@ class Step(NamedTuple):
     explanation: Explanation | None
 
 
-def _projected(explanation: Explanation, theta: Array) -> Explanation:
+def _with_projection(explanation: Explanation, theta: Array) -> Explanation:
     legs = explanation.legs or (Leg(Cause.GRADIENT, explanation.after - explanation.before),)
     return replace(explanation, after=theta, legs=(*legs, Leg(Cause.PROJECTION, theta - explanation.after)))
 
@@ -129,7 +133,7 @@ class Descent:
             theta, state, rate, explanation = stepped
             if training.constraint:
                 theta = training.feasible(theta)
-                explanation = explanation and _projected(explanation, theta)
+                explanation = explanation and _with_projection(explanation, theta)
             if explanation and loss.unclipped is not None:
                 explanation = replace(explanation, unclipped=loss.unclipped)
             yield Step(number, theta, rows, rate, loss.count, explanation)

@@ -12,9 +12,9 @@ from gdanim.languages import message
 from gdanim.phrases import counted, quoted, readings
 from gdanim.progress import Progress, no_progress
 from gdanim.recording.descent import Look, RecordedRun, Recording, Subject
+from gdanim.runs.on_show import looks_by_name
 from gdanim.runs.recorded_plane import Slice
 from gdanim.runs.recorded_rows import RecordedRows
-from gdanim.runs.recorder import looks_by_name
 from gdanim.runs.result import Line
 from gdanim.runs.scored import FEWEST_STEPS, Scored
 from gdanim.runs.table import stacked

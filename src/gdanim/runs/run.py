@@ -55,11 +55,11 @@ class Run:
             self.problem,
             self.training,
             self.thetas[0],
+            start_number=self.start_number,
             also_keep=wanted,
             explain=bool(self.explanations),
         )
-        own = {name: getattr(self, name) for name in ("start_number", "best_loss", "named", "colour")}
-        return replace(again, **own)
+        return replace(again, best_loss=self.best_loss, named=self.named, colour=self.colour)
 
     def thetas_at(self, steps: Array) -> Iterator[Array]:
         """One at a time, as there may be more of them than could be kept."""

@@ -65,9 +65,8 @@ def _starts_lines(starts: list[Run]) -> list[Line]:
     if run.training and run.training.searches:
         length += f" by {run.training.hyper['line_search']} search"
     elif run.training:
-        length += (
-            f" {'from radius' if run.training.optimiser.name == 'trust' else 'at rate'} {run.training.lr:g}"
-        )
+        measure = "from radius" if run.training.optimiser.name == "trust" else "at rate"
+        length += f" {measure} {run.training.lr:g}"
     if len(starts) == 1:
         return [("result", f"{length}: {_ending(run)}")]
     lines = [("result", run.label if run.training and run.training.stops_itself else length)]

@@ -21,7 +21,7 @@ from gdanim.runs.best import best_line
 from gdanim.runs.descent import Training
 from gdanim.runs.lockstep import can_stack, train_in_lockstep
 from gdanim.runs.measures import Measures
-from gdanim.runs.recorder import looks_of, recorded_run
+from gdanim.runs.on_show import looks_of, recorded_run
 from gdanim.runs.result import Line
 from gdanim.runs.run import KEPT_NUMBERS, Run, train_run
 from gdanim.runs.sweep_plan import CURVE_ROWS, CURVE_STEPS, SweepPlan, plan_sweep
@@ -30,7 +30,7 @@ from gdanim.runs.theory import curvatures_of, landmarks
 from gdanim.runs.tuning import at_a_safe_rate
 from gdanim.spec.job import Job
 from gdanim.spec.settings import Spec, flag
-from gdanim.spec.sweep import Sweep, spans_decades
+from gdanim.spec.sweep import Sweep
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,10 @@ class SweepResult:
         plan, swept = self.plan, self.recording()
         (label, first), (_, last) = plan.problems[0].description, plan.problems[-1].description
         lines = [(label, first if first == last else f"from {first} to {last}")]
-        span = f"{flag(self.sweep.name)[2:]} from {plan.values[0]:g} to {plan.values[-1]:g}"
+        ends = sorted(
+            (min(plan.values), max(plan.values)), key=plan.values.index
+        )  # a list may be in any order
+        span = f"{flag(self.sweep.name)[2:]} from {ends[0]:g} to {ends[1]:g}"
         parts = [f"{plan.runs[0].label}, {counted(len(plan.values), 'value')} of {span}"]
         if len({training.steps for training in plan.trainings}) == 1:
             limit = "at most " if plan.trainings[0].stops_itself else ""
@@ -109,7 +112,8 @@ class SweepResult:
         fits = None
         if dataset:
             finals = [
-                each.theta * (np.nan if bad else 1) for each, bad in zip(self.endings, failed, strict=True)
+                np.full_like(each.theta, np.nan) if each.paths[-1].fate else each.theta
+                for each in self.endings
             ]
             fits = fits_recording(dataset, lasts[0].look, [path.predictor for path in lasts], finals)
         sampled = CURVE_ROWS if dataset and len(dataset.y) > CURVE_ROWS else None
@@ -117,7 +121,7 @@ class SweepResult:
         return SweepRecording(
             option=self.sweep.name,
             values=table[self.sweep.name],
-            logarithmic=_is_logarithmic(self.sweep),
+            logarithmic=self.sweep.logarithmic,
             losses={
                 name: np.where(failed, np.nan, table[name]) for name in ("loss", "test_loss") if name in table
             },
@@ -125,24 +129,9 @@ class SweepResult:
             fits=fits,
             landmarks=theory,
             curvatures=curvatures_of(plan.problems[0]) if theory else None,
-            runs=Recording(paths, plane, _clock(plan), dataset, sampled),
+            runs=Recording(paths, plane, plan.clock, dataset, sampled),
             positions=np.repeat(np.arange(len(lasts)), [len(ending.paths) for ending in self.endings]),
         )
-
-
-def _is_logarithmic(sweep: Sweep) -> bool:
-    """A list such as 1,4,16,64 would crowd one end of an even axis."""
-    values = sorted(sweep.given)
-    if sweep.is_range:
-        return spans_decades(*values)
-    positive = [value for value in values if value > 0]
-    return len(positive) > 2 and positive[(len(positive) - 1) // 2] < 0.15 * positive[-1]
-
-
-def _clock(plan: SweepPlan) -> str:
-    """Runs of so many epochs, in batches of different sizes, are equally long only in rows."""
-    uneven = len({training.batch_size for training in plan.trainings}) > 1
-    return "samples" if uneven and plan.runs[0].spec.epochs else "steps"
 
 
 def _alone(
@@ -151,26 +140,40 @@ def _alone(
     return [train_run(label, problem, training, start, advance=advance) for start in starts]
 
 
+def _as_planned(plan: SweepPlan, option: str, advance: Callable[[int], None]) -> Iterator[list[Run]]:
+    first = plan.runs[0]
+    if can_stack(plan.trainings[0], option) and all(run.spec.starts == 1 for run in plan.runs):
+        (start,) = plan.problems[0].starts(first.spec)
+        for run in train_in_lockstep(first.label, plan.problems, plan.trainings, start, advance):
+            yield [run]
+    else:
+        for asked, problem, training in zip(plan.runs, plan.problems, plan.trainings, strict=True):
+            yield _alone(asked.label, problem, problem.starts(asked.spec), advance, training)
+
+
 def _trained(plan: SweepPlan, option: str, advance: Callable[[int], None]) -> Iterator[list[Run]]:
     """For each value, the run from each start, just as `render` would train it."""
-    first, stacks = plan.runs[0], None
-    if can_stack(plan.trainings[0], option) and first.spec.starts == 1:
-        (start,) = plan.problems[0].starts(first.spec)
-        stacks = train_in_lockstep(first.label, plan.problems, plan.trainings, start, advance)
-    for run, problem, training in zip(plan.runs, plan.problems, plan.trainings, strict=True):
-        train = partial(_alone, run.label, problem, [start] if stacks else problem.starts(run.spec), advance)
-        runs = [next(stacks)] if stacks else train(training)
-        yield runs if run.spec.lr is not None or training.finds_own_rate else at_a_safe_rate(train, runs)
+    for asked, training, runs in zip(
+        plan.runs, plan.trainings, _as_planned(plan, option, advance), strict=True
+    ):
+        if asked.spec.lr is not None or training.finds_own_rate:
+            yield runs
+        else:
+            starts = [run.thetas[0] for run in runs]
+            yield at_a_safe_rate(partial(_alone, asked.label, runs[0].problem, starts, advance), runs)
 
 
 def solve(job: Job, dataset: Dataset | None, progress: Progress) -> SweepResult:
     assert job.sweep
-    plan, endings, (asked,) = plan_sweep(job, dataset, progress), list[Ending](), job.runs
-    subjects, clock = {problem: subject_of(problem) for problem in plan.problems}, _clock(plan)
+    (asked,) = job.runs
+    plan = plan_sweep(job, dataset, progress)
+    clock = plan.clock
+    subjects = {problem: subject_of(problem) for problem in dict.fromkeys(plan.problems)}
     numbers = sum(
         run.spec.starts * problem.size for run, problem in zip(plan.runs, plan.problems, strict=True)
     )
     most_steps = int(np.clip(KEPT_NUMBERS / numbers, 8, CURVE_STEPS))
+    endings: list[Ending] = []
     planned = sum(run.spec.starts * each.steps for run, each in zip(plan.runs, plan.trainings, strict=True))
     taken = 0
 

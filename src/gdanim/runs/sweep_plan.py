@@ -8,10 +8,10 @@ from gdanim.problems.design import check_terms
 from gdanim.problems.model_loss import ModelLoss
 from gdanim.problems.problem import Problem
 from gdanim.progress import Progress
-from gdanim.runs.comparison import check_size, problems_of
 from gdanim.runs.defaults import plan_training
 from gdanim.runs.descent import Training
 from gdanim.runs.lockstep import OF_THE_STEP, can_stack, stacked_step_cost
+from gdanim.runs.preparation import check_size, problems_of
 from gdanim.runs.run import JUDGING_WORK, KEPT_STEPS, train_run
 from gdanim.runs.tuning import BUDGET, tune
 from gdanim.spec import limits
@@ -32,6 +32,12 @@ class SweepPlan:
     runs: list[RunSpec]
     problems: list[Problem]
     trainings: list[Training]
+
+    @property
+    def clock(self) -> str:
+        """Runs of so many epochs, in batches of different sizes, are equally long only in rows."""
+        uneven = len({training.batch_size for training in self.trainings}) > 1
+        return "samples" if uneven and self.runs[0].spec.epochs else "steps"
 
 
 def _run_at(run: RunSpec, sweep: Sweep, value: float, steps: int | None = None) -> RunSpec:
@@ -78,23 +84,23 @@ def _cost(problem: Problem, training: Training, option: str) -> float:
     return steps * step + judging + curve + 3 * problem.cost + 1e6
 
 
-def _check_terms(job: Job, dataset: Dataset | None, runs: list[RunSpec]) -> None:
-    if dataset and job.sweep and job.sweep.name in ("degree", "hidden"):
+def _check_terms(sweep: Sweep, dataset: Dataset | None, runs: list[RunSpec]) -> None:
+    if dataset and sweep.name in ("degree", "hidden"):
         rows, features = dataset.x.shape
         check_terms(rows, features, [run.spec.degree for run in runs])
 
 
 def _affordable(sweep: Sweep, run: RunSpec, problems: list[Problem], trainings: list[Training]) -> int:
     """How many values a range gets, judged by its two ends."""
+    if sweep.name == "degree":
+        return limits.SWEPT_VALUES.most  # there are few, and none may be missing
     pairs = list(zip(problems, trainings, strict=True))
     cost = run.spec.starts * sum(_cost(*pair, sweep.name) for pair in pairs) / len(pairs)
     if sweep.name == "l1" and run.spec.lr is None and can_stack(trainings[0], "l1"):
         cost *= 4  # such runs jitter round the corner, and many are trained again at a lower rate
     deep = any(isinstance(each, ModelLoss) and each.network.deep for each in problems)
-    steps = run.spec.starts * max(each.steps * (10 if each.finds_own_rate else 1) for each in trainings)
+    steps = run.spec.starts * max(each.counted_steps for each in trainings)
     count = min((NETWORK_WORK if deep else WORK) / cost, limits.STEPS.most / steps)
-    if sweep.name == "degree":
-        return limits.SWEPT_VALUES.most  # there are few, and none may be missing
     return int(max(FEWEST_VALUES, min(count, MOST_HELD if sweep.whole else limits.SWEPT_VALUES.most)))
 
 
@@ -102,7 +108,7 @@ def plan_sweep(job: Job, dataset: Dataset | None, progress: Progress) -> SweepPl
     (run,), sweep = job.runs, job.sweep
     assert sweep
     ends = [_run_at(run, sweep, value) for value in (min(sweep.given), max(sweep.given))]
-    _check_terms(job, dataset, ends)
+    _check_terms(sweep, dataset, ends)
     problems = problems_of(replace(job, runs=tuple(ends)), dataset, progress)
     trainings = [_planned(*pair) for pair in zip(ends, problems, strict=True)]
     steps = None
@@ -121,7 +127,7 @@ def plan_sweep(job: Job, dataset: Dataset | None, progress: Progress) -> SweepPl
         problems = problems[:1] * len(values)
         trainings = [_with(trainings[0], sweep.name, value) for value in values]
     else:
-        _check_terms(job, dataset, runs)
+        _check_terms(sweep, dataset, runs)
         problems = problems_of(every, dataset, progress)
         trainings = [_planned(*pair) for pair in zip(runs, problems, strict=True)]
     check_size(every, problems, trainings, limits.SWEPT_PARAMETERS)

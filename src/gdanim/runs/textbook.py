@@ -35,7 +35,7 @@ def _downhill(step: Explanation) -> Array:
 
 
 def _position_after(step: Explanation, training: Training) -> Array:
-    return training.feasible(_downhill(step)) if training.constraint else _downhill(step)
+    return training.feasible(_downhill(step))
 
 
 def _retold(step: Explanation, before: Array, training: Training) -> Explanation:

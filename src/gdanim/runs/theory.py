@@ -33,12 +33,8 @@ def curvatures_of(problem: Problem) -> tuple[float, float] | None:
 
 def landmarks(problem: Problem, training: Training, option: str) -> tuple[Landmark, ...]:
     altered = training.clip or training.constraint or training.warmup or training.schedule != "constant"
-    if (
-        altered
-        or training.searches
-        or training.batch_size < training.rows
-        or option not in ("lr", "momentum")
-    ):
+    in_batches = training.batch_size < training.rows
+    if altered or training.searches or in_batches or option not in ("lr", "momentum"):
         return ()
     curvatures = curvatures_of(problem)
     if curvatures is None:

@@ -1,6 +1,5 @@
 """A Job: one command with its runs and settings, checked as far as can be without reading data."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,21 +7,21 @@ from typing import Any
 
 from gdanim.errors import UsageError
 from gdanim.optimisers import OPTIMISERS, Optimiser
-from gdanim.optimisers.own import own_optimiser
-from gdanim.phrases import quoted, suggestion
+from gdanim.phrases import quoted
 from gdanim.spec import limits
 from gdanim.spec.commands import COMMANDS, Command
 from gdanim.spec.formats import format_of
 from gdanim.spec.panels import Panel, panels_of
+from gdanim.spec.run_text import labelled, parse_run
 from gdanim.spec.scopes import NEEDS_STILL, Situation
 from gdanim.spec.settings import (
     RIVALS,
     SETTINGS,
     Spec,
+    check_names,
     flag,
     overlay,
     parse_settings,
-    setting_name,
     settings_of,
     typed,
 )
@@ -81,65 +80,12 @@ class Job:
         return replace(self, spec=replace(self.spec, out=(folder / f"{self.name}.mp4",)))
 
 
-def check_names(names: Iterable[str], command: str) -> None:
-    known = settings_of(command)
-    for name in names:
-        if name in SETTINGS and name not in known:
-            raise UsageError(f"{flag(name)} does not apply to {command}.")
-        if name not in known:
-            raise UsageError(f"There is no option {quoted(name)}.{suggestion(name, known, cutoff=0)}")
-
-
-def parse_run(text: object) -> tuple[Optimiser, dict[str, Any]]:
-    """Read NAME[:option=value,...], or take a rule of the user's own."""
-    if callable(text):
-        optimiser, settings = own_optimiser(text)
-        return optimiser, parse_settings(settings)
-    if not isinstance(text, str):
-        raise UsageError(
-            f"A run is text such as 'adam:lr=0.05', a function or a torch.optim class, not {quoted(text)}."
-        )
-    head, _, tail = text.partition(":")
-    name = head.strip().lower()
-    if name not in OPTIMISERS:
-        raise UsageError(
-            f"There is no optimiser {quoted(head)}.{suggestion(name, OPTIMISERS)} "
-            f"Choose from {', '.join(OPTIMISERS)}."
-        )
-    options: dict[str, Any] = {}
-    # Values such as hidden=8,8 hold commas, so only a comma before a word starts a new option.
-    for pair in re.split(r",(?=\s*[A-Za-z])", tail.strip(" ,")) if tail.strip() else []:
-        key, equals, value = pair.partition("=")
-        if list(options)[-1:] == ["label"] and not (equals and re.fullmatch(r"[\w-]+", key)):
-            options["label"] += f",{pair}"  # a comma of the label's own
-            continue
-        key = setting_name(key)
-        if not equals:
-            raise UsageError(f"In the run {quoted(text)}, write {quoted(pair)} as option=value.")
-        check_names([key], "compare")
-        if not SETTINGS[key].per_run:
-            raise UsageError(f"All runs share {flag(key)}: give it once, outside {quoted(text)}.")
-        if key in options:
-            raise UsageError(f"The run {quoted(text)} sets {key} twice.")
-        options[key] = value
-    return OPTIMISERS[name], parse_settings(options)
-
-
-def _labelled(runs: Sequence[object]) -> list[tuple[str | None, object]]:
-    """Each run, with its label if a dict gives it one."""
-    entries: list[tuple[str | None, object]] = []
-    for run in runs:
-        entries += (
-            [(str(label), each) for label, each in run.items()] if isinstance(run, Mapping) else [(None, run)]
-        )
-    return entries
-
-
 def _first_value(sweep: Sweep | None, asked: set[str]) -> dict[str, Any]:
     if sweep is None:
         return {}
-    for name in asked & {sweep.name, RIVALS.get(sweep.name)}:
-        raise UsageError(f"The sweep sets {flag(sweep.name)}, so leave out {flag(name)}.")
+    for name in asked:
+        if name in (sweep.name, RIVALS.get(sweep.name)):
+            raise UsageError(f"The sweep sets {flag(sweep.name)}, so leave out {flag(name)}.")
     return sweep.setting(sweep.given[0])
 
 
@@ -150,6 +96,33 @@ def _with_implied_view(settings: dict[str, Any]) -> dict[str, Any]:
                 raise UsageError(f"{flag(name)} is for --view 3d.")
             return settings | {"view": "3d"}
     return settings
+
+
+def _runs_and_sweep(
+    command: Command, given: Sequence[object]
+) -> tuple[list[tuple[str | None, object]], Sweep | None]:
+    sweep = None
+    if command.takes == "a sweep":
+        if len(given) != 2 or len(labelled(given)) != 2:
+            raise UsageError(f"Name one run and what to sweep, as in: {command.examples[0]}.")
+        given, sweep = given[:1], parse_sweep(given[1])
+    runs = labelled(given)
+    limits.RUNS.check(len(runs), "Compare fewer.")
+    if command.takes == "runs" and not runs:
+        raise UsageError(f"Name the runs, as in: {command.examples[0]}.")
+    if command.takes == "an optimiser" and len(runs) != 1:
+        raise UsageError(f"{command.name} takes one optimiser. Use compare for several.")
+    return runs, sweep
+
+
+def _named_twice(label: str, optimiser: Optimiser, by_user: bool) -> UsageError:
+    if by_user:
+        fix = "Give each its own label"
+    elif optimiser.name in OPTIMISERS:
+        fix = f"Vary an option, as in {optimiser.name}:lr=0.5"
+    else:
+        fix = 'Name each in a dict, as in {"mine": rule}'
+    return UsageError(f"The run {label} is named twice. {fix}.")
 
 
 def make_job(
@@ -167,21 +140,12 @@ def make_job(
     if "view" not in usable:
         usable = _with_implied_view(usable)
     shared = overlay(usable, asked)
-    sweep = None
-    if COMMANDS[command].takes == "a sweep":
-        if len(runs) != 2 or len(_labelled(runs)) != 2:
-            raise UsageError(f"Name one run and what to sweep, as in: {COMMANDS[command].examples[0]}.")
-        runs, sweep = runs[:1], parse_sweep(runs[1])
-    entries = _labelled(runs)
-    limits.RUNS.check(len(entries), "Compare fewer.")
-    if COMMANDS[command].takes == "runs" and not entries:
-        raise UsageError(f"Name the runs, as in: {COMMANDS[command].examples[0]}.")
-    if COMMANDS[command].takes == "an optimiser" and len(entries) != 1:
-        raise UsageError(f"{command} takes one optimiser. Use compare for several.")
-    for key in ("label", "colour") if len(entries) > 1 else ():
-        if key in asked:
-            raise UsageError(f"{flag(key)} is for one run. Give each its own, as in gd:{key}=…")
-        shared.pop(key, None)
+    entries, sweep = _runs_and_sweep(COMMANDS[command], runs)
+    if len(entries) > 1:
+        for key in ("label", "colour"):
+            if key in asked:
+                raise UsageError(f"{flag(key)} is for one run. Give each its own, as in gd:{key}=…")
+            shared.pop(key, None)
     parsed_runs = [parse_run(run) for _, run in entries]
 
     common = Situation(None, "surface" in shared, tuple(map(format_of, shared.get("out", ()))))
@@ -196,18 +160,13 @@ def make_job(
     _refuse_unused(asked, situations or [common])
     run_specs: list[RunSpec] = []
     for (name, _), (optimiser, own), situation in zip(entries, parsed_runs, situations, strict=True):
-        detail = ",".join(f"{flag(name)[2:]}={typed(value)}" for name, value in own.items())
+        detail = ",".join(f"{flag(key)[2:]}={typed(value)}" for key, value in own.items())
         own = own | _first_value(sweep, {*asked, *own})
         _refuse_unused(own, [situation])
         name = name or (shared | own).get("label")
         label = name or (f"{optimiser.name}:{detail}" if detail else optimiser.name)
         if any(run.label == label for run in run_specs):
-            fix = f"Vary an option, as in {optimiser.name}:lr=0.5"
-            if name:
-                fix = "Give each its own label"
-            elif optimiser.name not in OPTIMISERS:
-                fix = 'Name each in a dict, as in {"mine": rule}'
-            raise UsageError(f"The run {label} is named twice. {fix}.")
+            raise _named_twice(label, optimiser, by_user=bool(name))
         spec = _spec(overlay(shared, own), {*asked, *own}, situation)
         if spec.line_search not in (None, *optimiser.searches):
             spec.refuse_if_given(

@@ -1,14 +1,14 @@
 """The Spec: every setting with its default, kind and help. Flags, keywords, TOML and docs come from it."""
 
 import csv
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
 from gdanim.errors import UsageError
 from gdanim.languages import languages
-from gdanim.phrases import quoted
+from gdanim.phrases import quoted, suggestion
 from gdanim.spec import limits, scopes, values
 from gdanim.spec.commands import COMMANDS, having
 from gdanim.spec.constraints import Constraint
@@ -250,6 +250,15 @@ def setting_name(key: str) -> str:
 
 def settings_of(command: str) -> dict[str, Setting]:
     return {name: setting for name, setting in SETTINGS.items() if command in setting.commands}
+
+
+def check_names(names: Iterable[str], command: str) -> None:
+    known = settings_of(command)
+    for name in names:
+        if name in SETTINGS and name not in known:
+            raise UsageError(f"{flag(name)} does not apply to {command}.")
+        if name not in known:
+            raise UsageError(f"There is no option {quoted(name)}.{suggestion(name, known, cutoff=0)}")
 
 
 def typed(value: object) -> str:

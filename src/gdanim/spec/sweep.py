@@ -17,7 +17,7 @@ SWEEPABLE = {
 }
 
 
-def spans_decades(low: float, high: float) -> bool:
+def _spans_decades(low: float, high: float) -> bool:
     return low > 0 and high / low >= LOG_SPAN * (1 - 1e-12)
 
 
@@ -31,6 +31,15 @@ class Sweep:
     def whole(self) -> bool:
         return SWEEPABLE[self.name]
 
+    @property
+    def logarithmic(self) -> bool:
+        """Whether its axis is. A list such as 1,4,16,64 would crowd one end of an even one."""
+        values = sorted(self.given)
+        if self.is_range:
+            return _spans_decades(*values)
+        positive = [value for value in values if value > 0]
+        return len(positive) > 2 and positive[(len(positive) - 1) // 2] < 0.15 * positive[-1]
+
     def setting(self, value: float) -> dict[str, Any]:
         """As the Spec holds it."""
         return parse_settings({self.name: value})
@@ -43,7 +52,7 @@ class Sweep:
         shares = [count / (most - 1) for count in range(1, most - 1)]
         if self.whole and abs(last - first) < most:
             return [*range(int(first), int(last), 1 if last > first else -1), last]
-        if spans_decades(*sorted(self.given)):
+        if self.logarithmic:
             inner = [first ** (1 - share) * last**share for share in shares]
         else:
             inner = [first + share * (last - first) for share in shares]

@@ -155,7 +155,7 @@ def recorded_run(
     )
 
 
-def record(
+def recording_of(
     runs: Sequence[Run], spec: Spec, clock: str, dataset: Dataset | None, measures: Measures
 ) -> Recording:
     on_show = _on_show(runs, clock, spec.at)
