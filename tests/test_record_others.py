@@ -31,6 +31,10 @@ def hinge(model, x, y):
     return metrics.hinge_loss(y, model.decision_function(x))
 
 
+def mistakes(model, x, y):
+    return np.mean(model.predict(x) != y)
+
+
 def half_squares(model, x, y):
     return metrics.mean_squared_error(y, model.predict(x)) / 2
 
@@ -44,6 +48,8 @@ SLOW = {"learning_rate": "constant", "eta0": 0.01, "random_state": 0}
         (SGDClassifier(**SLOW), TABLE, TWO, hinge, None),
         (SGDClassifier("log_loss", **SLOW), sparse.csr_matrix(X), TWO, log_loss, None),
         (SGDClassifier("log_loss", **SLOW), X, THREE, log_loss, metrics.log_loss),
+        (SGDClassifier("log_loss", **SLOW), X, TWO, hinge, metrics.hinge_loss),
+        (SGDClassifier(average=True, **SLOW), X, THREE, mistakes, metrics.zero_one_loss),
         (SGDRegressor(**SLOW), X[:, :1], QUANTITY, half_squares, None),
         (MLPClassifier(8, random_state=0), TABLE, TWO, log_loss, None),
         (MLPClassifier((4, 4), random_state=0), X, THREE, log_loss, None),
@@ -107,3 +113,9 @@ def test_long_work_shows_its_progress_unless_quiet(monkeypatch, capsys, quiet):
     gdanim.replay({"mine": np.eye(3)}, surface=np.sum, quiet=quiet)
     said = capsys.readouterr()
     assert ("0%" in said.err, said.out) == (not quiet, "")
+
+
+def test_a_metric_that_does_not_suit_the_estimator_is_explained():
+    model = SGDClassifier(random_state=0).fit(X, TWO)  # a hinge loss gives no probabilities
+    with pytest.raises(UsageError, match="log_loss failed on the outputs of this SGDClassifier"):
+        gdanim.replay({"run": gdanim.record(model, (X, TWO), metrics.log_loss)})

@@ -11,6 +11,7 @@ from gdanim.arrays import Array, sample_rows
 from gdanim.capture.learner import Examples, Task, affordable_rows, column_names, target_name
 from gdanim.capture.outputs import TINY, log_odds
 from gdanim.errors import UsageError
+from gdanim.problems.python_function import name_of
 from gdanim.spec import limits
 
 # Of a row's margin: its score, signed so that the right side is positive.
@@ -28,6 +29,8 @@ ERROR_LOSSES: dict[str, Callable[[Array, float], Array]] = {
     "epsilon_insensitive": lambda error, epsilon: np.maximum(0, error - epsilon),
     "squared_epsilon_insensitive": lambda error, epsilon: np.maximum(0, error - epsilon) ** 2,
 }
+# What a metric is given, where that is not the classes' probabilities.
+METRIC_INPUTS = {"hinge_loss": "decision_function", "zero_one_loss": "predict", "hamming_loss": "predict"}
 KINDS = ("SGDClassifier", "SGDRegressor", "MLPClassifier", "MLPRegressor")
 
 
@@ -66,11 +69,9 @@ class SklearnModel:
         limits.RECORDED_BYTES.check(self.state_bytes, "Record a smaller model.")
 
     def _arrays(self, estimator: Any) -> list[Array]:
-        return (
-            [*estimator.coefs_, *estimator.intercepts_]
-            if self._deep
-            else [estimator.coef_, estimator.intercept_]
-        )
+        if self._deep:
+            return [*estimator.coefs_, *estimator.intercepts_]
+        return [estimator.coef_, estimator.intercept_]
 
     @property
     def layout(self) -> object:
@@ -137,18 +138,27 @@ class SklearnModel:
             return np.asarray(np.searchsorted(self._fitted.classes_, examples.y.ravel()))
         return examples.y.reshape(len(examples.y), -1).T.astype(float)
 
-    def _given_loss(self, scores: Array, examples: Examples) -> float:
-        assert self._loss
-        has_chances = self._classifies and hasattr(self._twin, "predict_proba")
-        outputs = self._twin.predict_proba(examples.x) if has_chances else scores.T.squeeze()
-        is_metric = getattr(self._loss, "__module__", "").startswith("sklearn.")  # these take the truth first
-        return float(self._loss(examples.y, outputs) if is_metric else self._loss(outputs, examples.y))
+    def _given_loss(self, loss: Callable[..., Any], scores: Array, examples: Examples) -> float:
+        """The twin holds the state that gave these scores."""
+        is_metric = getattr(loss, "__module__", "").startswith("sklearn.")  # these take the truth first
+        method = METRIC_INPUTS.get(name_of(loss), "predict_proba") if is_metric else "predict_proba"
+        outputs = (
+            getattr(self._twin, method)(examples.x) if hasattr(self._twin, method) else scores.T.squeeze()
+        )
+        try:
+            return float(loss(examples.y, outputs) if is_metric else loss(outputs, examples.y))
+        except (TypeError, ValueError) as error:
+            if not np.isfinite(outputs).all():
+                return np.nan  # a metric refuses what a diverging run gives
+            raise UsageError(
+                f"The loss {name_of(loss)} failed on the outputs of this {self.caption}: {error}"
+            ) from error
 
     def judge(self, state: Array, examples: Examples | None) -> tuple[float, Array | None]:
         assert examples
         scores, wanted = self.scores(state, examples.x), self.targets(examples)
         if self._loss:
-            return self._given_loss(scores, examples), scores
+            return self._given_loss(self._loss, scores, examples), scores
         if self._classifies and self._deep and len(scores) > 1:
             return float(-scores[wanted, np.arange(len(wanted))].mean()), scores
         if self._classifies:  # each class against the rest, as +1 and −1
