@@ -17,10 +17,7 @@ def add_header(page: Page, title: str, details: Sequence[str], corner: float = 0
     room = page.free.width - corner
     if title.strip():
         size = 25.0 if page.compact else 29.0
-        size = max(
-            BODY,
-            min(size, 0.98 * size * room / max(1, page.measure(title, size, bold=True))),
-        )
+        size = max(BODY, min(size, 0.98 * size * room / max(1, page.measure(title, size, bold=True))))
         box = page.take_top(size * 1.35)
         page.write(box.left, box.top + size, title, size, room=room, bold=True)
         room = page.free.width

@@ -8,13 +8,12 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
-from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
 
 from gdanim.arrays import Array
 from gdanim.draw.kit.camera import Camera, Floor
 from gdanim.draw.kit.digits import linear_ticks
-from gdanim.draw.kit.marks import NOWHERE, Mark, Space, rgba
+from gdanim.draw.kit.marks import NOWHERE, Mark, Space, rgba, text_outline
 from gdanim.draw.kit.page import BODY, SMALL, Page
 
 TICK, GAP = 5, 5  # points
@@ -41,8 +40,7 @@ class Layout(NamedTuple):
 
 @lru_cache(256)
 def _outline(label: Label) -> Path:
-    vertices, codes = text_to_path.get_text_path(label.font, label.text)
-    return Path(np.reshape(vertices, (-1, 2)) * label.font.get_size() / text_to_path.FONT_SCALE, codes)
+    return text_outline(label.text, label.font)
 
 
 class Labels(Mark):
@@ -67,8 +65,8 @@ class Labels(Mark):
             else:
                 pen.set_foreground(colour, isRGBA=True)
                 pen.set_alpha(self.strengths[index])
-                y = renderer.get_canvas_width_height()[1] - y if renderer.flipy() else y
-                renderer.draw_text(pen, x, y, label.text, label.font, np.degrees(np.arctan2(sin, cos)))
+                angle = np.degrees(np.arctan2(sin, cos))
+                self.write(renderer, pen, np.array([x, y]), label.text, label.font, angle)
         pen.restore()
 
 

@@ -6,11 +6,10 @@ from functools import cache
 import numpy as np
 from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import RendererAgg
-from matplotlib.colors import to_rgba_array
 
 from gdanim.arrays import Array
 from gdanim.draw.kit.contours import Contours
-from gdanim.draw.kit.marks import Fills, Mark, Space
+from gdanim.draw.kit.marks import Fills, Mark, Space, packed
 from gdanim.draw.kit.page import Box
 
 
@@ -34,8 +33,7 @@ class HeatMaps(Mark):
         self.boxes, self.colours = boxes, colours
         self.values: Array = np.zeros((len(boxes), 2, 2))
         self._corners = np.array([(box.left, box.bottom) for box in boxes])
-        # A colour as one number is looked up far faster than as four.
-        self._packed = (255 * to_rgba_array(list(colours))).round().astype(np.uint8).view(np.uint32)[:, 0]
+        self._packed = packed(list(colours))
 
     def paint(self, renderer: RendererBase) -> None:
         if isinstance(renderer, RendererAgg):

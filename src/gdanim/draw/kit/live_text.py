@@ -83,11 +83,10 @@ class LiveText(Mark):
             line = _line(self.text, self.fonts, advance, self.colour)
             renderer.draw_image(pen, round(x), round(y) - math.ceil(0.3 * advance / ADVANCE), line)
         else:
-            y = renderer.get_canvas_width_height()[1] - y if renderer.flipy() else y
             advance = cast(float, renderer.points_to_pixels(self.advance))
             for piece, family in _pieces(self.text, self.fonts):
                 indent, size = _fitted(piece[0], family)
                 font = FontProperties(family=[family], size=size * self.advance)
-                renderer.draw_text(pen, x + indent * advance, y, piece, font, 0)
+                self.write(renderer, pen, np.array([x + indent * advance, y]), piece, font)
                 x += cells(piece) * advance
         pen.restore()

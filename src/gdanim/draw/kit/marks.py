@@ -12,10 +12,12 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.backends.backend_agg import RendererAgg
-from matplotlib.colors import to_rgba
+from matplotlib.colors import to_rgba, to_rgba_array
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.markers import MarkerStyle
 from matplotlib.path import Path
+from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, BboxBase, IdentityTransform, Transform
 
 from gdanim.arrays import Array
@@ -24,6 +26,11 @@ NOWHERE = np.empty((0, 2))
 DASHES = Path([(-0.5, 0), (-0.22, 0), (0.22, 0), (0.5, 0)], [Path.MOVETO, Path.LINETO] * 2)
 Stamper = Callable[[Path], None]
 rgba = cache(to_rgba)
+
+
+def packed(colours: Any) -> Array:
+    """Each colour's four bytes as one number, which is far quicker to look up and to copy."""
+    return np.asarray((255 * to_rgba_array(colours)).round().astype(np.uint8).view(np.uint32)[:, 0])
 
 
 class Space:
@@ -77,6 +84,20 @@ class Mark(Artist):
         renderer.draw_path(pen, path, self.space.transform)
         pen.restore()
 
+    def write(
+        self,
+        renderer: RendererBase,
+        pen: GraphicsContextBase,
+        at: Array,
+        text: str,
+        font: FontProperties,
+        angle: float = 0,
+    ) -> None:
+        """`at` counts up from the bottom, as for paths. Some renderers count down for text alone."""
+        x, y = at
+        y = renderer.get_canvas_width_height()[1] - y if renderer.flipy() else y
+        renderer.draw_text(pen, x, y, text, font, angle)
+
     def _stamper(self, renderer: RendererBase, dot: "Dot") -> tuple[GraphicsContextBase, Stamper]:
         shape, size = _marker(dot.marker, dot.size * _pixels_per_point(renderer))
         pen = self.pen(renderer, dot.edge or dot.fill or "none", dot.edge_width if dot.edge else 0)
@@ -87,6 +108,12 @@ class Mark(Artist):
         pen, stamp = self._stamper(renderer, dot)
         stamp(Path(points))
         pen.restore()
+
+
+def text_outline(text: str, font: FontProperties) -> Path:
+    """In points, from the start of the baseline."""
+    vertices, codes = text_to_path.get_text_path(font, text)
+    return Path(np.reshape(vertices, (-1, 2)) * font.get_size_in_points() / text_to_path.FONT_SCALE, codes)
 
 
 def _pixels_per_point(renderer: RendererBase) -> float:

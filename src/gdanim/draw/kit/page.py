@@ -65,7 +65,7 @@ class Page:
     def __init__(
         self, size: Size, theme: str, font: str | None, text_size: float, texts: Iterable[str] = ()
     ) -> None:
-        """`texts` may come up in changing text, too late for `missing_glyphs`. Others need no listing."""
+        """`texts` may come up in changing text. Their missing glyphs are known before any is painted."""
         self.size = width, height = size
         # A point is a pixel at 1280x720. Small frames keep their text relatively larger, to stay legible.
         scale = math.sqrt(width * height / (1280 * 720))

@@ -91,7 +91,8 @@ class Plot:
         box = cell
         if margins:
             cell = _add_notes(page, _add_heading(page, cell, indent, title, key), indent, notes)
-            box = cell.inset(left=indent, right=8, bottom=(25 if x.ticks else 0) + (22 if x.label else 0))
+            label_room = (28 if notes else 22) if x.label else 0  # a note must not read as its second line
+            box = cell.inset(left=indent, right=8, bottom=(25 if x.ticks else 0) + label_room)
         if min(box.width, box.height) < SMALLEST_AREA:
             raise page.too_full()
         if equal:
@@ -143,6 +144,11 @@ class Plot:
         if axis.label:
             x, y = box.left + box.width / 2, box.bottom + 42
             page.write(x, y, axis.label, SMALL, muted, align="center", room=box.width)
+
+    @property
+    def corners(self) -> Array:
+        (left, bottom), (right, top) = self.bounds
+        return np.array([[left, bottom], [right, bottom], [right, top], [left, top]])
 
     def on_page(self, point: Array) -> Array:
         return self._to_page.transform(point)

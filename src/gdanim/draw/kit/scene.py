@@ -61,12 +61,17 @@ class Scene:
         describe: Callable[[Moment], str],
         dial: str = "λ",
     ) -> None:
-        self.figure, self.background, self.missing_glyphs = page.figure, page.theme.paper, page.missing_glyphs
+        self.figure, self.background, self._page = page.figure, page.theme.paper, page
         self.size, self.fps, self.title, self.moments = page.size, fps, title, moments
         self._seeks, self._describe, self.dial = seeks, describe, dial
         self.language = current_language()  # some words are chosen only when their frame is drawn
         self._canvas = BlitCanvas(page.figure, page.moving)
         self._moment: Moment | None = None
+
+    @property
+    def missing_glyphs(self) -> str:
+        """So far: changing text may bring more with each frame that is painted."""
+        return self._page.missing_glyphs
 
     @property
     def reverses_text(self) -> bool:

@@ -12,7 +12,7 @@ from matplotlib.transforms import Affine2D
 from gdanim.arrays import Array
 from gdanim.draw.kit.camera import Camera
 from gdanim.draw.kit.floor_axes import TICK, FloorAxes, Labels
-from gdanim.draw.kit.marks import Fills, Mark, Space, Stroke, joined, rgba
+from gdanim.draw.kit.marks import Fills, Mark, Space, Stroke, joined, packed
 from gdanim.draw.kit.page import Box, Page
 from gdanim.draw.kit.plot import BARE, Key, Plot
 from gdanim.draw.kit.sight import Sight
@@ -33,7 +33,7 @@ class Ground(Mark):
     def __init__(self, space: Space, theme: Theme) -> None:
         super().__init__(space)
         self._palette = palette(theme)
-        self._paper = np.round(255 * np.array(rgba(theme.paper))).astype(np.uint8).view(np.uint32)[0]
+        self._paper = packed(theme.paper)[0]
 
     def _at_size(self, size: Sequence[int]) -> Sight:
         sight = self.sight

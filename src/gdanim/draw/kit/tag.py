@@ -6,13 +6,11 @@ import numpy as np
 from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.font_manager import FontProperties
-from matplotlib.path import Path
-from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
 
 from gdanim.arrays import Array
 from gdanim.draw.kit.fonts import in_one_weight
-from gdanim.draw.kit.marks import Mark, Space, rgba
+from gdanim.draw.kit.marks import Mark, Space, rgba, text_outline
 
 HALO = 0.25  # its pen's width, as a share of the font size
 
@@ -25,9 +23,7 @@ class Tag(Mark):
         font = in_one_weight(font, words)
         self.words, self.font, self.colour, self.halo = words, font, colour, halo
         self.baseline, self.opacity = np.zeros(2), 0.0
-        vertices, codes = text_to_path.get_text_path(font, words)
-        to_points = font.get_size_in_points() / text_to_path.FONT_SCALE
-        self._outline = Path(np.reshape(vertices, (-1, 2)) * to_points, codes)
+        self._outline = text_outline(words, font)
         self._pixels: dict[float, tuple[Array, Array]] = {}  # by dpi, with the corner's offset
 
     def _fill(self, renderer: RendererBase, at: Array, colour: str, edge: float, opacity: float) -> None:
@@ -61,6 +57,5 @@ class Tag(Mark):
             renderer.draw_image(pen, round(x), round(y), pixels)
         else:
             self._fill(renderer, at, self.halo, HALO, self.opacity)
-            y = renderer.get_canvas_width_height()[1] - at[1] if renderer.flipy() else at[1]
-            renderer.draw_text(pen, at[0], y, self.words, self.font, 0)
+            self.write(renderer, pen, at, self.words, self.font)
         pen.restore()

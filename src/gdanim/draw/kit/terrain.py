@@ -10,6 +10,7 @@ from matplotlib.colors import LinearSegmentedColormap, to_rgba
 from gdanim.arrays import Array, between, grid_points
 from gdanim.draw.kit.camera import Camera, Floor
 from gdanim.draw.kit.contours import Contours
+from gdanim.draw.kit.marks import packed
 from gdanim.draw.kit.theme import Theme
 
 HUES, SHADES = 256, 96
@@ -62,14 +63,13 @@ class Terrain:
 
 @cache
 def palette(theme: Theme) -> Array:
-    """Every hue in every shade. A colour's four bytes are held as one number, which is quicker to copy."""
+    """Every hue in every shade, packed."""
     ramp = LinearSegmentedColormap.from_list("terrain", DARK_RAMP if theme.dark else LIGHT_RAMP, HUES)
     light = np.linspace(0.55, 1.3, SHADES) if theme.dark else np.linspace(0.66, 1.03, SHADES)
     colours = np.ones((HUES, SHADES, 4))
     colours[..., :3] = ramp(np.arange(HUES))[:, None, :3] * light[:, None]
     greys = [to_rgba(theme.tint(theme.muted, strength)) for strength in (0.25, 0.08)]
-    colours = np.vstack([colours.reshape(-1, 4), greys])
-    return np.asarray((255 * colours.clip(0, 1)).round().astype(np.uint8).view(np.uint32).ravel())
+    return packed(np.vstack([colours.reshape(-1, 4), greys]).clip(0, 1))
 
 
 def lamp(camera: Camera, orbit: float) -> list[float]:

@@ -4,6 +4,7 @@ import numpy as np
 
 from gdanim.arrays import surround
 from gdanim.draw.kit.digits import LogScale
+from gdanim.draw.kit.glide import glide
 from gdanim.draw.kit.marks import Dot, Dots, Stroke, joined, line_swatch
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import Axis, Plot
@@ -57,10 +58,10 @@ def draw(page: Page, cell: Box, path: Penalised, spec: Spec) -> list[Seek]:
         page.still(Stroke(plot.space, dot.fill or "", 3.5, curves[index], dash=9 if twins and rank else 0))
     cursor = page.move(Stroke(plot.loose_space, theme.accent, 2))
     heads = [page.move(Dots(plot.loose_space, dot)) for dot in dots]
+    stops = curves[:, lambdas.searchsorted(path.values)].swapaxes(0, 1)  # each term's place at each value
 
     def seek(moment: Moment) -> None:
-        before, after = lambdas.searchsorted(path.values.take([moment.tick, moment.tick + 1], mode="clip"))
-        places = curves[:, before] + moment.share * (curves[:, after] - curves[:, before])
+        places = glide(stops, moment)
         cursor.points = np.c_[np.full(2, places[0, 0]), bounds[:, 1]]
         for head, index in zip(heads, named, strict=True):
             head.points = places[index : index + 1]

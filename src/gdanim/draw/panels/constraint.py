@@ -4,10 +4,11 @@ import numpy as np
 from matplotlib.path import Path
 
 from gdanim.arrays import Array, surround
+from gdanim.draw.kit.glide import glide
 from gdanim.draw.kit.marks import Dot, Dots, Fills, Stroke, joined, line_swatch
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import Axis, Plot
-from gdanim.draw.panels.landscape.bowl import RADII, glide
+from gdanim.draw.panels.landscape.bowl import RADII
 from gdanim.languages import say
 from gdanim.moment import Moment
 from gdanim.recording.penalised import Penalised
@@ -63,7 +64,7 @@ def draw(page: Page, cell: Box, path: Penalised, spec: Spec) -> list[Seek]:
     notes = [say("a larger penalty λ means a smaller budget t")]
     plot = Plot(page, cell, title, bounds, x, y, key=key, notes=notes, equal=True)
 
-    corners = np.array([bounds[0], [bounds[1, 0], bounds[0, 1]], bounds[1], [bounds[0, 0], bounds[1, 1]]])
+    corners = plot.corners
     rings = [ellipses.ring(radius * ellipses.level(corners).max()) for radius in RADII[::-1]]
     shades = theme.terrain(np.linspace(1, 0, len(rings) + 1))
     page.still(Fills(plot.space, list(zip(map(Path, [corners, *rings]), shades, strict=True))))

@@ -7,6 +7,7 @@ from matplotlib.path import Path
 
 from gdanim.arrays import Array
 from gdanim.draw.kit.digits import LogScale, linear_ticks
+from gdanim.draw.kit.glide import glide
 from gdanim.draw.kit.marks import Dot, Fills
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import Axis, Plot
@@ -35,11 +36,10 @@ def draw(page: Page, cell: Box, ridge: RidgeRecording, spec: Spec) -> list[Seek]
     heights = np.maximum(scale.place(gammas), scale.zero + 0.015 * (scale.high - scale.zero))  # 0 still shows
     page.still(Fills(plot.space, [(_bars(np.full(len(gammas), scale.zero), heights), own)]))
     added = page.move(Fills(plot.space))
+    lifted_heights = scale.place(gammas + ridge.values[:, None])
 
     def seek(moment: Moment) -> None:
-        penalties = ridge.values.take([moment.tick, moment.tick + 1], mode="clip")
-        before, after = scale.place(gammas + penalties[:, None])
-        tops = np.maximum(heights, before + moment.share * (after - before))
+        tops = np.maximum(heights, glide(lifted_heights, moment))
         added.regions = [(_bars(heights, tops), theme.accent)]
 
     return [seek]

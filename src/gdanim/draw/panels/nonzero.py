@@ -8,11 +8,11 @@ import numpy as np
 
 from gdanim.arrays import Array
 from gdanim.draw.kit.digits import LogScale, linear_ticks
+from gdanim.draw.kit.glide import glide
 from gdanim.draw.kit.marks import Dot, Dots, Stroke
 from gdanim.draw.kit.page import SMALL, Box, Page, Seek
 from gdanim.draw.kit.plot import Axis, Plot
 from gdanim.draw.panels.coefficients import MOST_NAMED, term_dot
-from gdanim.draw.panels.landscape.bowl import glide
 from gdanim.languages import say
 from gdanim.moment import Moment
 from gdanim.recording.penalised import LassoRecording

@@ -47,8 +47,7 @@ def boundary_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sampl
 
     resolution = max(_resolution(track.predictor, len(tracks)) for track in tracks)
     xs, ys = across.nodes(resolution), up.nodes(resolution)
-    corners = grid_points(*bounds.T)[[0, 1, 3, 2]]
-    page.still(Fills(plot.space, [(Path(corners), theme.tint(theme.rule, 0.16))]))
+    page.still(Fills(plot.space, [(Path(plot.corners), theme.tint(theme.rule, 0.16))]))
     rows = grid_points(across.value(xs), up.value(ys))
     pins = Pins(xs, ys, piles.points) if resolution > 2 else None
     seek = add_regions(plot, tracks, sample, xs, ys, rows, pins)

@@ -8,6 +8,7 @@ from gdanim.arrays import Array, between, surround, thinned
 from gdanim.draw.kit.marks import NOWHERE, Dots, Stroke, joined
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import Axis, Plot
+from gdanim.draw.panels.data.fit_line import FitLine, misses, stray_key, within_reach
 from gdanim.draw.panels.data.points import Sample, add_rings, design_inputs, ring_key
 from gdanim.draw.panels.tracks import Track
 from gdanim.languages import say
@@ -20,26 +21,27 @@ def curve_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sample) 
     dataset, theme = sample.dataset, page.theme
     points = np.c_[sample.x, sample.y]
     bounds = surround(points, 0.08)
-    x, y = Axis(dataset.features[0]), Axis(dataset.target)
-    key = [*sample.key, *ring_key(tracks)]
-    plot = Plot(page, cell, say("Fit"), bounds, x, y, key=key, notes=sample.notes, grid=True)
-
     xs = between(bounds[:, 0], 200)
     # Hundreds of residuals would be a solid wash.
-    anchors = points[~sample.is_test] if len(tracks) == 1 else NOWHERE
-    anchors = thinned(anchors, MOST_RESIDUALS)
+    anchors = thinned(points[~sample.is_test] if len(tracks) == 1 else NOWHERE, MOST_RESIDUALS)
     inputs = design_inputs(tracks, np.append(xs, anchors[:, 0])[:, None])
+    starts_outside = any(misses(track.predict(Moment(0), inputs), bounds) for track in tracks)
+    x, y = Axis(dataset.features[0]), Axis(dataset.target)
+    key = [*sample.key, *ring_key(tracks), *(stray_key(theme) if starts_outside else [])]
+    plot = Plot(page, cell, say("Fit"), bounds, x, y, key=key, notes=sample.notes, grid=True)
+
     residuals = page.move(Stroke(plot.space, theme.tint(tracks[0].colour, 0.4), 1.2))
     for dot, rows in sample.layers():
         (page.move if len(anchors) else page.still)(Dots(plot.space, dot, points[rows]))
-    curves = [page.move(Stroke(plot.space, track.colour, 3.5 if len(tracks) <= 5 else 3)) for track in tracks]
-    reach = 1000 * np.ptp(bounds[:, 1])
+    width = 3.5 if len(tracks) <= 5 else 3
+    lines = [FitLine(plot, xs, track.colour, width, starts_outside) for track in tracks]
 
     def seek(moment: Moment) -> None:
-        for track, curve in zip(tracks, curves, strict=True):
-            heights = track.predict(moment, inputs)[0].clip(bounds[0, 1] - reach, bounds[1, 1] + reach)
-            curve.points = joined(np.c_[xs, heights[: len(xs)]][None])
-        residuals.points = joined(np.stack([anchors, np.c_[anchors[:, 0], heights[len(xs) :]]], 1))
+        for index, (track, line) in enumerate(zip(tracks, lines, strict=True)):
+            heights = track.predict(moment, inputs)[0]
+            line.show(heights[: len(xs)], stagger=5 + 6 * index)
+        feet = np.c_[anchors[:, 0], within_reach(heights[len(xs) :], bounds)]
+        residuals.points = joined(np.stack([anchors, feet], 1))
 
     def place(rows: Array, moment: Moment) -> Array:
         return np.column_stack([dataset.x[rows], dataset.y[rows]])

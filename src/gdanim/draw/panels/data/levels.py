@@ -6,13 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from gdanim.arrays import Array, between, sigmoid, softmax, surround
+from gdanim.arrays import Array, between, surround
 from gdanim.dataset import Dataset
-from gdanim.draw.kit.digits import linear_ticks
-from gdanim.draw.kit.marks import Dot, Dots, Stroke, joined
+from gdanim.draw.kit.marks import Dot, Dots
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import Axis, Key, Plot
-from gdanim.draw.panels.data.points import Sample, add_rings, design_inputs, ring_key
+from gdanim.draw.panels.data.fit_line import FitLine, misses, stray_key
+from gdanim.draw.panels.data.points import Sample, add_rings, design_inputs, ring_key, row_dot
+from gdanim.draw.panels.data.regions import chances, probability_axis
 from gdanim.draw.panels.tracks import Track
 from gdanim.languages import say
 from gdanim.moment import Moment
@@ -65,10 +66,7 @@ class Levels:
 
     def dot(self, level: int, size: float, colour: str, hollow: bool = False) -> Dot:
         theme = self.sample.theme
-        marker = theme.category(level)[1]
-        if hollow:
-            return Dot(marker, 0.85 * size, theme.paper, colour, 1.3)
-        return Dot(marker, size, colour, theme.paper, size / 10)
+        return row_dot(theme, theme.category(level)[1], size, colour, hollow)
 
     @property
     def key(self) -> Key:
@@ -80,15 +78,12 @@ class Levels:
         return key + list(self.sample.key[-1:] if self.sample.is_test.any() else [])
 
 
-def _make_plot(page: Page, cell: Box, tracks: Sequence[Track], levels: Levels, points: Array) -> Plot:
+def _make_plot(page: Page, cell: Box, levels: Levels, bounds: Array, key: Key) -> Plot:
     sample, dataset = levels.sample, levels.sample.dataset
-    title, y = say("Fit"), Axis(dataset.target)
+    title, x, y = say("Fit"), Axis(dataset.features[levels.number]), Axis(dataset.target)
     if dataset.classes:
-        title = sample.title(page, cell, say("predicted probability"))
-        y = Axis(f"P({dataset.classes[1]})", lambda low, high, most: linear_ticks(0, 1, most))
-    bounds = surround(points, 0.05 if dataset.classes else 0.08)
-    x, key = Axis(dataset.features[levels.number]), [*levels.key, *ring_key(tracks)]
-    return Plot(page, cell, title, bounds, x, y, key=key, notes=sample.notes, grid=True)
+        title, y = sample.title(page, cell, say("predicted probability")), probability_axis(dataset.classes)
+    return Plot(page, cell, title, bounds, x, y, key=[*levels.key, *key], notes=sample.notes, grid=True)
 
 
 def _add_rows(plot: Plot, levels: Levels, points: Array) -> None:
@@ -104,33 +99,36 @@ def _add_rows(plot: Plot, levels: Levels, points: Array) -> None:
 def levels_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sample) -> list[Seek]:
     dataset, levels = sample.dataset, Levels(sample)
     points = levels.place(sample.x, sample.y)
-    plot = _make_plot(page, cell, tracks, levels, points)
+    bounds = surround(points, 0.05 if dataset.classes else 0.08)
+    xs = between(bounds[:, 0], NODES)
+    inputs = design_inputs(tracks, levels.rows_along(xs))
+
+    def heights(moment: Moment) -> Array:
+        """Of each level's line, run by run."""
+        outputs = [track.predict(moment, inputs) for track in tracks]
+        return np.reshape([*map(chances, outputs)] if dataset.classes else outputs, (-1, NODES))
+
+    starts_outside = misses(heights(Moment(0)), bounds)
+    key = [*ring_key(tracks), *(stray_key(page.theme) if starts_outside else [])]
+    plot = _make_plot(page, cell, levels, bounds, key)
     _add_rows(plot, levels, points)
 
-    xs = between(plot.bounds[:, 0], NODES)
-    inputs = design_inputs(tracks, levels.rows_along(xs))
-    low, high = plot.bounds[:, 1]
-    reach = 1000 * (high - low)
-    lines = [(track, level) for track in tracks for level in range(len(levels.names))]
-    colours = [track.colour if sample.muted else levels.colour(level) for track, level in lines]
-    strokes = [page.move(Stroke(plot.space, colour, 3.5)) for colour in colours]
-    # Markers along each line name its level without colour. They are staggered, as lines may coincide.
-    markers = [
-        page.move(Dots(plot.space, levels.dot(level, 14, colour)))
-        for (_, level), colour in zip(lines, colours, strict=True)
+    looks = [
+        (level, track.colour if sample.muted else levels.colour(level))
+        for track in tracks
+        for level in range(len(levels.names))
     ]
-
-    def heights(track: Track, moment: Moment) -> Array:
-        outputs = track.predict(moment, inputs)
-        if dataset.classes:
-            outputs = sigmoid(outputs) if len(outputs) == 1 else softmax(outputs, 0)
-        return np.reshape(outputs[-1].clip(low - reach, high + reach), (-1, NODES))
+    lines = [FitLine(plot, xs, colour, 3.5, starts_outside) for _, colour in looks]
+    # Where colour names the run, markers name the level. They are staggered, as lines may coincide.
+    named = looks if sample.muted else []
+    markers = [page.move(Dots(plot.space, levels.dot(level, 14, colour))) for level, colour in named]
 
     def seek(moment: Moment) -> None:
-        for index, own in enumerate(np.vstack([heights(track, moment) for track in tracks])):
-            line = np.c_[xs, own]
-            strokes[index].points = joined(line[None])
-            markers[index].points = plot.masked(line[5 + 6 * index :: NODES // 3])
+        for index, own in enumerate(heights(moment)):
+            stagger = 5 + 6 * index
+            lines[index].show(own, stagger)
+            if markers:
+                markers[index].points = plot.masked(np.c_[xs, own][stagger :: NODES // 3])
 
     rings = add_rings(
         plot, tracks, sample, lambda rows, moment: levels.place(dataset.x[rows], dataset.y[rows])

@@ -12,7 +12,7 @@ from gdanim.draw.kit.marks import NOWHERE, Dot, Dots
 from gdanim.draw.kit.page import BODY, Box, Page, Seek
 from gdanim.draw.kit.plot import Key, Plot
 from gdanim.draw.kit.theme import Theme, mix
-from gdanim.draw.panels.tracks import Track
+from gdanim.draw.panels.tracks import Track, by_label
 from gdanim.languages import say
 from gdanim.moment import Moment
 from gdanim.recording.descent import Predictor
@@ -20,6 +20,14 @@ from gdanim.recording.descent import Predictor
 MOST_POINTS = 600
 FEWEST_OF_A_CLASS = 30
 MOST_LAYERS = 16  # each costs a call to the renderer in every frame
+MUTED = 0.6  # the strength of a class's colour beside those of several runs
+
+
+def row_dot(theme: Theme, marker: str, size: float, colour: str, hollow: bool = False) -> Dot:
+    """A test row is hollow."""
+    if hollow:
+        return Dot(marker, 0.85 * size, theme.paper, colour, 0.2 * size)
+    return Dot(marker, size, colour, theme.paper, size / 10)
 
 
 @dataclass(frozen=True)
@@ -28,7 +36,7 @@ class Sample:
 
     dataset: Dataset
     theme: Theme
-    muted: bool  # when colour is needed to tell runs apart
+    muted: bool  # when strong colours are needed to tell runs apart
 
     @property
     def _total(self) -> int:
@@ -105,16 +113,15 @@ class Sample:
         theme = self.theme
         if not self.dataset.classes:
             return mix(theme.muted, theme.paper, 0.27) if self.muted else theme.categories[1]
-        if self.muted:
-            return mix(theme.muted, theme.paper, 0.45 * (self._rank(label) % 2))
-        return theme.category(self._rank(label))[0]
+        return theme.tint(theme.category(self._rank(label))[0], MUTED if self.muted else 1)
 
     def dot(self, label: int = 0, hollow: bool = False, size: float | None = None) -> Dot:
-        theme, colour, size = self.theme, self.colour(label), size or self.size
-        marker = theme.category(self._rank(label))[1] if self.dataset.classes else "o"
-        if hollow:
-            return Dot(marker, 0.85 * size, theme.paper, colour, 1.3)
-        return Dot(marker, size, colour, theme.paper, size / 10)
+        marker = self.theme.category(self._rank(label))[1] if self.dataset.classes else "o"
+        return row_dot(self.theme, marker, size or self.size, self.colour(label), hollow)
+
+    def heights(self, y: Array) -> Array:
+        """Beyond two classes, a row has no height of its own: each class gets a lane under the curves."""
+        return -0.06 * (y + 1) if len(self.dataset.classes) > 2 else y
 
     def name(self, label: int) -> str:
         """A class called 1 or True means nothing without its column."""
@@ -130,7 +137,7 @@ class Sample:
         key = [(self.dot(label, size=11), self.name(label)) for label in labels]
         if self.is_test.any():
             key = key or [(self.dot(size=11), say("training rows"))]
-            key.append((Dot("o", 9, self.theme.paper, self.theme.muted, 1.3), say("test rows")))
+            key.append((row_dot(self.theme, "o", 11, self.theme.muted, hollow=True), say("test rows")))
         return key
 
     def layers(self, shuffled: bool | Array = False) -> list[tuple[Dot, Array]]:
@@ -160,6 +167,12 @@ class Sample:
 
 def design_inputs(tracks: Sequence[Track], x: Array) -> dict[Predictor, Array]:
     return {predictor: predictor.encode(x) for predictor in {track.predictor for track in tracks}}
+
+
+def first_starts(tracks: Sequence[Track]) -> tuple[list[Track], list[str]]:
+    """One track of each run, and a note if that leaves any out."""
+    firsts = [starts[0] for starts in by_label(tracks)]
+    return firsts, [say("from the first start")] if len(firsts) < len(tracks) else []
 
 
 def ring_key(tracks: Sequence[Track]) -> Key:

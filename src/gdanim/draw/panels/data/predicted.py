@@ -9,15 +9,16 @@ from gdanim.arrays import Array, surround
 from gdanim.draw.kit.marks import Dot, Dots, Stroke, line_swatch
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import Axis, Plot
-from gdanim.draw.panels.data.points import Sample, add_rings, design_inputs, ring_key
-from gdanim.draw.panels.tracks import Track, by_label
+from gdanim.draw.panels.data.fit_line import stray_dot, stray_key
+from gdanim.draw.panels.data.points import Sample, add_rings, design_inputs, first_starts, ring_key
+from gdanim.draw.panels.tracks import Track
 from gdanim.languages import say
 from gdanim.moment import Moment
 
 
 def predicted_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sample) -> list[Seek]:
     dataset, theme = sample.dataset, page.theme
-    shown = [starts[0] for starts in by_label(tracks)]
+    shown, start_notes = first_starts(tracks)
     inputs = design_inputs(shown, sample.x)
     across = surround(sample.y[:, None], 0.08)
     ends = [track.predict(track.moment_of(at), inputs)[0] for track in shown for at in (0, track.calm - 1)]
@@ -31,10 +32,8 @@ def predicted_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Samp
     key = [(line_swatch(theme.muted, dashed=True), say("perfect fit")), *sample.key, *ring_key(tracks)]
     any_outside = any(((end < bounds[0, 1]) | (end > bounds[1, 1])).any() for end in ends)
     if any_outside:
-        key.append((Dot("x", 8, None, theme.muted, 2), say("off the scale")))
-    notes = sample.notes
-    if len(shown) < len(tracks):
-        notes.append(say("from the first start"))
+        key += stray_key(theme)
+    notes = sample.notes + start_notes
     plot = Plot(page, cell, say("Predicted against actual"), bounds, x, y, key=key, notes=notes, grid=True)
     page.still(Stroke(plot.space, theme.muted, 3, np.hstack([across, across]), dash=8))
 
@@ -49,7 +48,7 @@ def predicted_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Samp
         [page.move(Dots(plot.space, dot(track, hollow))) for hollow in (True, False)] for track in shown
     ]
     # Without these, a far start would leave the panel empty for a long while.
-    strays = [page.move(Dots(plot.loose_space, Dot("x", 8, None, track.colour, 2))) for track in shown]
+    strays = [page.move(Dots(plot.loose_space, stray_dot(track.colour))) for track in shown]
 
     def seek(moment: Moment) -> None:
         for track, (test, train), crosses in zip(shown, clouds, strays, strict=True):

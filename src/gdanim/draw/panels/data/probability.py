@@ -4,22 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gdanim.arrays import Array, sigmoid, softmax, surround
-from gdanim.draw.kit.digits import Ticks, linear_ticks
+from gdanim.arrays import Array, surround
 from gdanim.draw.kit.marks import Stroke, joined
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import Axis, Plot
 from gdanim.draw.panels.data.feature_axis import SQUEEZED, FeatureAxis
 from gdanim.draw.panels.data.piles import PILED, Piles
 from gdanim.draw.panels.data.points import Sample, add_rings, design_inputs, ring_key
-from gdanim.draw.panels.data.regions import add_regions
+from gdanim.draw.panels.data.regions import add_regions, chances, probability_axis
 from gdanim.draw.panels.tracks import Track
 from gdanim.languages import say
 from gdanim.moment import Moment
-
-
-def _probability_ticks(low: float, high: float, most: int) -> Ticks:
-    return linear_ticks(0, 1, most)
 
 
 def probability_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sample) -> list[Seek]:
@@ -27,8 +22,7 @@ def probability_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sa
     across = FeatureAxis.over(sample.x[:, 0], sample.y)
 
     def place(x: Array, y: Array) -> Array:
-        # Beyond two classes, a row has no height of its own: each class gets a lane under the curves.
-        return np.stack([across.place(x[:, 0]), y if count == 2 else -0.06 * (y + 1)], 1)
+        return np.stack([across.place(x[:, 0]), sample.heights(y)], 1)
 
     points = place(sample.x, sample.y)
     bounds = np.column_stack([across.bounds, surround(np.append(points[:, 1], 1)[:, None], 0.08)])
@@ -42,7 +36,7 @@ def probability_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sa
     if len(across.breaks):
         notes.append(say(SQUEEZED))
     x = Axis(dataset.features[0], across.ticks)
-    y = Axis(f"P({dataset.classes[1]})" if count == 2 else say("probability"), _probability_ticks)
+    y = probability_axis(dataset.classes)
     title = sample.title(page, cell, say("predicted probability"))
     key = [*sample.key, *ring_key(tracks)]
     plot = Plot(page, cell, title, bounds, x, y, key=key, notes=notes, grid=not alone)
@@ -63,9 +57,7 @@ def probability_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sa
 
     def seek(moment: Moment) -> None:
         for track, strokes in zip(tracks, curves, strict=True):
-            logits = track.predict(moment, inputs)
-            chances = sigmoid(logits) if len(logits) == 1 else softmax(logits, 0)
-            lines = np.stack(np.broadcast_arrays(xs, chances[-1:] if count == 2 else chances), -1)
+            lines = np.stack(np.broadcast_arrays(xs, chances(track.predict(moment, inputs))), -1)
             for stroke, own in zip(strokes, np.split(lines, len(strokes)), strict=True):
                 stroke.points = joined(own)
 

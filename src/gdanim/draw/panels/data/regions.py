@@ -4,15 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gdanim.arrays import Array
+from gdanim.arrays import Array, sigmoid, softmax
 from gdanim.draw.kit.contours import Contours
+from gdanim.draw.kit.digits import linear_ticks
 from gdanim.draw.kit.marks import Fills, Stroke
 from gdanim.draw.kit.page import Seek
-from gdanim.draw.kit.plot import Plot
+from gdanim.draw.kit.plot import Axis, Plot
 from gdanim.draw.kit.theme import Theme
 from gdanim.draw.panels.data.pins import Pins
 from gdanim.draw.panels.data.points import Sample, design_inputs
 from gdanim.draw.panels.tracks import Track
+from gdanim.languages import say
 from gdanim.moment import Moment
 
 # Log odds against the runner-up. With two classes, these are probabilities of 0.5, 0.6 ... 0.9.
@@ -37,6 +39,18 @@ def margins(logits: Array) -> Array:
     tied = np.flatnonzero(best == runner_up)
     leads[logits[:, tied].argmax(0), tied] = TIE_BREAK
     return leads
+
+
+def chances(logits: Array) -> Array:
+    """The probability of each class, or of the second alone where there are two."""
+    if len(logits) == 1:
+        return sigmoid(logits)
+    return softmax(logits, 0)[1 if len(logits) == 2 else 0 :]
+
+
+def probability_axis(classes: Sequence[str]) -> Axis:
+    label = f"P({classes[1]})" if len(classes) == 2 else say("probability")
+    return Axis(label, lambda low, high, most: linear_ticks(0, 1, most))
 
 
 def band_tints(theme: Theme, colour: str) -> list[str]:

@@ -11,9 +11,10 @@ from gdanim.draw.kit.digits import Ticks, signed
 from gdanim.draw.kit.marks import Dot, Dots, Fills, Stroke, joined
 from gdanim.draw.kit.page import SMALL, Box, Page, Seek
 from gdanim.draw.kit.plot import Axis, Plot
-from gdanim.draw.panels.data.points import Sample, add_rings, design_inputs, ring_key
+from gdanim.draw.kit.theme import Theme
+from gdanim.draw.panels.data.points import Sample, add_rings, design_inputs, first_starts, ring_key
 from gdanim.draw.panels.data.regions import LEVELS, band_tints, margins
-from gdanim.draw.panels.tracks import Track, by_label
+from gdanim.draw.panels.tracks import Track
 from gdanim.languages import say
 from gdanim.moment import Moment
 
@@ -109,15 +110,16 @@ def _add_backdrop(plot: Plot, scale: ScoreScale, colours: Sequence[str], lanes: 
     page.still(Stroke(plot.space, theme.ink, 3, [(0, 0), (0, 1)]))
 
 
-def _recoloured(dot: Dot, track: Track, hollow: bool) -> Dot:
+def _recoloured(dot: Dot, colour: str, theme: Theme) -> Dot:
+    """Where each run has a lane, colour is the run's, and only the marker tells the class."""
     small = replace(dot, size=0.85 * dot.size)
-    return replace(small, edge=track.colour) if hollow else replace(small, fill=track.colour)
+    return replace(small, edge=colour) if dot.fill == theme.paper else replace(small, fill=colour)
 
 
 def scores_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sample) -> list[Seek]:
     """One run on two classes shows log odds. Otherwise each class or run has a lane, and right is right."""
     dataset, theme, classes = sample.dataset, page.theme, sample.dataset.classes
-    shown = [starts[0] for starts in by_label(tracks)]
+    shown, start_notes = first_starts(tracks)
     inputs = design_inputs(shown, sample.x)
     in_lanes = len(shown) > 1 or len(classes) > 2 or not dataset.features
 
@@ -130,7 +132,7 @@ def scores_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sample)
 
     key, lanes = [*sample.key, *ring_key(tracks)], 1
     if len(shown) > 1:
-        lanes = len(shown)
+        lanes, key = len(shown), [(_recoloured(dot, theme.muted, theme), name) for dot, name in key]
         heights = [_in_lane(lane, lanes, 1 - _spread(sample.y)) for lane in range(lanes)]
         y = _lane_axis(page, cell, "", [track.short_name for track in shown])
     elif in_lanes:
@@ -154,9 +156,7 @@ def scores_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sample)
     else:
         title, meaning = say("each row's score"), say("log odds of {name}", name=sample.name(1))
         colours = [sample.colour(0), sample.colour(1)]
-    notes = [say("the scale is squeezed towards both ends"), *sample.notes]
-    if len(shown) < len(tracks):
-        notes.append(say("from the first start"))
+    notes = [say("the scale is squeezed towards both ends"), *sample.notes, *start_notes]
     title = sample.title(page, cell, title)
     plot = Plot(page, cell, title, BOUNDS, Axis(meaning, scale.ticks), y, key=key, notes=notes)
     _add_backdrop(plot, scale, colours, lanes)
@@ -164,10 +164,7 @@ def scores_panel(page: Page, cell: Box, tracks: Sequence[Track], sample: Sample)
     layers = sample.layers(shuffled=not in_lanes)
     clouds = []
     for track in shown:
-        dots = [
-            _recoloured(dot, track, sample.is_test[rows[0]]) if len(shown) > 1 else dot
-            for dot, rows in layers
-        ]
+        dots = [_recoloured(dot, track.colour, theme) if len(shown) > 1 else dot for dot, _ in layers]
         clouds.append([page.move(Dots(plot.loose_space, dot)) for dot in dots])
 
     def seek(moment: Moment) -> None:

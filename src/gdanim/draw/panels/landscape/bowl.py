@@ -5,6 +5,7 @@ import numpy as np
 from gdanim.arrays import Array, between, grid_points, surround
 from gdanim.draw.kit.camera import Floor
 from gdanim.draw.kit.contours import Contours
+from gdanim.draw.kit.glide import glide
 from gdanim.draw.kit.stage import PLINTH
 from gdanim.draw.kit.terrain import Terrain, lit, marched
 from gdanim.languages import say
@@ -14,12 +15,6 @@ from gdanim.recording.penalised import RidgeRecording
 RADII: list[float] = ((np.arange(11) + 0.4) / 11).tolist()  # of the contours
 GRID = 56
 HEIGHT, STEEPNESS = 0.85, 1.6
-
-
-def glide(values: Array, moment: Moment) -> Array:
-    """Of values with an entry for each λ: the one on the straight way between two neighbours."""
-    here, following = values[moment.tick], values[min(moment.tick + 1, len(values) - 1)]
-    return np.asarray(here + moment.share * (following - here))
 
 
 def _level(rise: Array) -> Array:

@@ -8,12 +8,12 @@ from gdanim.arrays import evenly_spaced
 from gdanim.draw.kit.marks import line_swatch
 from gdanim.draw.kit.page import SMALL, Box, Page, Seek
 from gdanim.draw.kit.plot import BARE, LINE, Plot
-from gdanim.draw.panels.data.points import Sample
+from gdanim.draw.panels.data.points import Sample, first_starts
 from gdanim.draw.panels.network.chart import Chart
 from gdanim.draw.panels.network.colours import sign_colours
 from gdanim.draw.panels.network.diagram import add_diagram
 from gdanim.draw.panels.network.units import layers_of
-from gdanim.draw.panels.tracks import Track, View, by_label
+from gdanim.draw.panels.tracks import Track, View
 from gdanim.languages import say
 
 TICK_ROOM = 53  # that a Plot keeps on its left, and that this one does not need
@@ -45,7 +45,7 @@ def _cells(box: Box, count: int) -> list[Box]:
 
 
 def draw(page: Page, cell: Box, view: View) -> list[Seek]:
-    dataset, tracks = view.recording.dataset, [starts[0] for starts in by_label(view.tracks)]
+    dataset, (tracks, start_notes) = view.recording.dataset, first_starts(view.tracks)
     assert dataset
     sample = Sample(dataset, page.theme, muted=False)
     chart, heaviest = Chart(sample), _heaviest_weight(tracks)
@@ -56,8 +56,7 @@ def draw(page: Page, cell: Box, view: View) -> list[Seek]:
         key += sample.key
     else:
         notes.append(say("output: {target} less its mean", target=dataset.target))
-    if len(tracks) < len(view.tracks):
-        notes.append(say("from the first start"))
+    notes += start_notes
     title = say("Network: {name}", name=view.name) if view.name else say("Network")
     unit_square = np.array([[0, 0], [1, 1]])
     plot = Plot(page, cell.inset(left=-TICK_ROOM), title, unit_square, BARE, BARE, key=key, notes=notes)

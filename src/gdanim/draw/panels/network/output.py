@@ -4,14 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from gdanim.arrays import Array, sigmoid, softmax, surround
+from gdanim.arrays import Array, surround
 from gdanim.draw.kit.heat_maps import HeatMaps, shade_of
-from gdanim.draw.kit.marks import Dot, Dots, Stroke, joined
+from gdanim.draw.kit.marks import Dot, Dots
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import BARE, Plot
+from gdanim.draw.panels.data.fit_line import FitLine
 from gdanim.draw.panels.data.pins import Pins
 from gdanim.draw.panels.data.points import design_inputs
-from gdanim.draw.panels.data.regions import add_regions
+from gdanim.draw.panels.data.regions import add_regions, chances
 from gdanim.draw.panels.network.chart import Chart
 from gdanim.draw.panels.network.colours import shades
 from gdanim.draw.panels.tracks import Track
@@ -39,22 +40,19 @@ def _add_rows(plot: Plot, chart: Chart, points: Array) -> None:
 def _curves(page: Page, box: Box, track: Track, chart: Chart) -> Seek:
     """The fit, or probabilities. Past two classes, each has a curve, and a lane of rows under the curves."""
     sample, classes = chart.sample, len(chart.sample.dataset.classes)
-    points = np.c_[sample.x, -0.06 * (sample.y + 1) if classes > 2 else sample.y]
+    points = np.c_[sample.x, sample.heights(sample.y)]
     heights = np.append(points[:, 1], [1] if classes else [])
     plot = _plot_on(page, box, np.hstack([chart.bounds, surround(heights[:, None], 0.08)]))
     _add_rows(plot, chart, points)
     xs = chart.rows(2 * NODES)
     inputs = design_inputs([track], xs)
     colours = [sample.colour(label) for label in range(classes)] if classes > 2 else [page.theme.ink]
-    strokes = [page.move(Stroke(plot.space, colour, 3)) for colour in colours]
-    middle, reach = plot.bounds[:, 1].mean(), 100 * np.ptp(plot.bounds[:, 1])
+    lines = [FitLine(plot, xs[:, 0], colour, 3) for colour in colours]
 
     def seek(moment: Moment) -> None:
-        lines = track.predict(moment, inputs)
-        if classes:
-            lines = sigmoid(lines) if len(lines) == 1 else softmax(lines, 0)
-        for stroke, line in zip(strokes, lines[-len(strokes) :], strict=True):
-            stroke.points = joined(np.c_[xs, line.clip(middle - reach, middle + reach)][None])
+        outputs = track.predict(moment, inputs)
+        for line, own in zip(lines, chances(outputs) if classes else outputs, strict=True):
+            line.show(own)
 
     return seek
 

@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.path import Path
 
 from gdanim.arrays import Array
+from gdanim.draw.kit.glide import glide
 from gdanim.draw.kit.marks import Dot, Dots, Fills, Stroke, line_swatch
 from gdanim.draw.kit.page import Box, Page, Seek
 from gdanim.draw.kit.plot import Key, Plot
@@ -111,10 +112,8 @@ def draw(page: Page, cell: Box, swept: Swept, spec: Spec) -> list[Seek]:
     }
 
     def seek(moment: Moment) -> None:
-        following = min(moment.tick + 1, len(dial.places) - 1) if moment.share else moment.tick
         for name, head in heads.items():
-            before, after = curves[name][[moment.tick, following]]
-            point = np.maximum(before + moment.share * (after - before), plot.bounds[0])
+            point = np.maximum(glide(curves[name], moment), plot.bounds[0])
             head.points, cursor.points = plot.masked(point[None]), upright(point[0])
 
     return [seek]
