@@ -171,3 +171,10 @@ def test_a_font_installed_after_the_cache_is_found():
     (folder / "broken.ttf").write_text("not a font")
     assert cli(*command, env=env).returncode == 0
     assert any("Latecomer" in font["/BaseFont"] for font in fonts_of(PdfReader("a.pdf").pages[0]))
+
+
+def test_a_glyph_that_only_changing_text_lacks_is_noted(monkeypatch):
+    monkeypatch.setattr("matplotlib.font_manager.findSystemFonts", list)
+    monkeypatch.setattr("gdanim.draw.scenes.ridge._story", lambda *_: "경")
+    with pytest.warns(UserWarning, match="no font here has 경"):
+        gdanim.ridge(out="a.png")

@@ -114,10 +114,6 @@ def deliver(job: Job, result: Result, progress: Progress = no_progress) -> list[
     stills = still_moments(result, spec)
     recording = result.recording() if job.draws else None
     scene = build_scene(job, recording) if recording else None
-    if scene and scene.missing_glyphs:
-        notes.append(
-            ("font", f"no font here has {scene.missing_glyphs[:20]}; name one that does with --font")
-        )
     if scene and scene.reverses_text:
         notes.append(("font", "this matplotlib draws right-to-left text backwards; upgrade it to 3.11"))
     with staged(spec.out) as drafts:
@@ -138,6 +134,10 @@ def deliver(job: Job, result: Result, progress: Progress = no_progress) -> list[
                 ),
                 progress,
             )
+    if scene and scene.missing_glyphs:  # known only now for text that changes
+        notes.append(
+            ("font", f"no font here has {scene.missing_glyphs[:20]}; name one that does with --font")
+        )
     if scene and spec.show:
         from gdanim.output.window import show
 
