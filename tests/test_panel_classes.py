@@ -94,3 +94,11 @@ def test_rings_are_on_the_rows_that_made_the_step(features):
     clip = gdanim.render("msgd", data=(x, y), classes="ash,beech", batch_size=5, shuffle="never", **RUN)
     points = np.c_[x, y == "beech"][:, :2]
     assert Frame(clip, 8).panel(TITLES[features]).dots_at(points[5:10], hollow=True)
+
+
+def test_a_comparison_keeps_the_hues_of_the_classes():
+    alone = Frame(gdanim.render("gd", data="blobs", **RUN), 30).panel("^Decision")
+    compared = Frame(gdanim.compare("gd", "momentum", data="blobs", **RUN), 30).panel("^Decision")
+    for name in "AB":
+        strong, pale = (1 - np.array(to_rgb(panel.key(name))) for panel in (alone, compared))
+        assert pale == pytest.approx(0.6 * strong, abs=0.01)

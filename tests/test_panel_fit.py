@@ -51,3 +51,12 @@ def test_rings_are_on_the_rows_that_made_the_step(features, title):
     points = np.c_[x, FLAT] if features == 1 else np.c_[FLAT, x @ [row.w1, row.w2, row.w3] + row.b]
     assert Frame(clip, 4).panel(title).dots_at(points[batch], hollow=True)
     assert not any(dots.hollow for dots in Frame(clip, 0).panel(title).dots)
+
+
+def test_crosses_stand_in_for_a_line_until_it_comes_into_view():
+    clip = gdanim.render("gd", data=(X[:, :1], 15 + CURVED), **RUN | {"lr": 0.5})
+    first, last = (Frame(clip, step).panel("^Fit") for step in (0, 20))
+    assert first.key("off the scale")
+    for panel, count in ((first, 4), (last, 0)):
+        heights = np.concatenate([dots.points[:, 1] for dots in panel.dots])
+        assert (np.abs(heights - panel.bounds[0, 1]) < 0.05).sum() == count

@@ -9,7 +9,7 @@ from gdanim.draw.kit.theme import Theme
 from gdanim.languages import say
 
 REACH = 1000  # times the panel's height. Renderers cannot draw a line that goes much further
-CROSSES = 8
+CROSSES = 4
 
 
 def stray_dot(colour: str) -> Dot:
