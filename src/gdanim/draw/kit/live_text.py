@@ -33,6 +33,8 @@ def _fitted(character: str, family: str) -> tuple[float, float]:
     if family == MONO and cells(character) == 1:
         return 0, 1 / ADVANCE
     font = FT2Font(file_of(family))
+    if not font.get_char_index(ord(character)):  # an empty box is drawn, and the summary says why
+        return 0, 1 / ADVANCE
     font.set_size(100, 72)
     width = font.load_char(ord(character), LoadFlags.NO_HINTING).linearHoriAdvance / 2**16 / 100
     size = min(1 / ADVANCE, cells(character) / max(width, ADVANCE))
