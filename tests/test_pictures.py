@@ -99,12 +99,16 @@ def test_text_stays_in_the_frame_off_other_text_and_off_the_data(name, size):
     assert not [text for text, box in boxes for area in areas if box.overlaps(area)]
 
 
-@pytest.mark.parametrize("name", ["sgd", "line", "mlp", "ridge"])
+@pytest.mark.parametrize("name", ["sgd", "line", "mlp"])
 def test_readings_keep_their_width(name):
     scene = scene_of(SCENES[name]())
     tickers = [mark for mark in scene.figure.artists if isinstance(mark, LiveText) and mark.baseline[1] > 680]
     widths = {(scene.seek(time), *(len(ticker.text) for ticker in tickers)) for time in scene.moments}
     assert len(tickers) >= 4 and len(widths) == 1
+
+
+def test_a_short_reading_of_a_penalty_stays_beside_its_label():
+    assert {"0", "∞", "not unique"} <= set(texts_of(scene_of(gdanim.ridge()), 0))
 
 
 def test_a_frame_shows_one_step_throughout():
