@@ -431,3 +431,18 @@ def test_runs_on_other_rows_are_pointed_out_and_test_rows_for_only_some_are_refu
     tested = gdanim.record(model, (x, y), F.cross_entropy, test=(x, y))
     with pytest.raises(UsageError, match="Only one of the runs 'tested' and 'whole' has test rows"):
         gdanim.replay({"tested": tested, "whole": whole})
+
+
+def test_a_model_that_is_pruned_on_the_way_is_followed():
+    from torch.nn.utils import prune
+
+    (x, y), model = two_classes(), nn.Linear(2, 2)
+    optimiser, wanted = torch.optim.SGD(model.parameters(), 0.5), []
+    run = gdanim.record(model, (x, y), F.cross_entropy, optimiser)
+    prune.l1_unstructured(model, "weight", 0.5)
+    for _ in range(4):
+        optimiser.zero_grad()
+        F.cross_entropy(model(x), y).backward()
+        optimiser.step()
+        wanted.append(F.cross_entropy(model(x), y).item())
+    assert_allclose(gdanim.replay({"run": run}).history.loss[1:], wanted, atol=1e-6)

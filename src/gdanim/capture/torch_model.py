@@ -128,7 +128,10 @@ class TorchModel:
             self._tail = np.append(self._tail, as_array(first))
             self._make_room()
         for module, name, place in self._places:  # by name, as a module may replace a buffer
-            place.copy_(_real(getattr(module, name).detach()))
+            tensor = getattr(module, name)
+            if name in vars(module) and hasattr(module, f"{name}_mask"):  # pruned, and stale until a pass
+                tensor = getattr(module, f"{name}_orig") * getattr(module, f"{name}_mask")
+            place.copy_(_real(tensor.detach()))
 
     def noted(self) -> Array:
         return as_array(self._latest.to("cpu", copy=True))

@@ -7,7 +7,7 @@ from gdanim.arrays import Array
 from gdanim.draw.kit.glide import glide
 from gdanim.draw.kit.marks import Dot, Dots, Fills, Stroke, line_swatch
 from gdanim.draw.kit.page import Box, Page, Seek
-from gdanim.draw.kit.plot import Key, Plot
+from gdanim.draw.kit.plot import BARE, Key, Plot
 from gdanim.draw.kit.theme import Theme
 from gdanim.draw.panels.curves import best_dot
 from gdanim.draw.panels.paths import WIDTH
@@ -86,7 +86,7 @@ def draw(page: Page, cell: Box, swept: Swept, spec: Spec) -> list[Seek]:
         say("{name} (log scale)", name=title) if scale.logarithmic else title,
         np.column_stack([dial.bounds, [scale.low, scale.high]]),
         dial.axis,
-        scale.axis,
+        BARE if swept.failed.all() else scale.axis,
         key=_key(swept, dial, theme, colours, landmarks),
         grid=True,
     )
