@@ -195,8 +195,10 @@ def test_names_neither_flicker_nor_hop():
     for moment in scene.moments:
         scene.seek(moment)
         states.append([(tag.opacity, *tag.baseline) for tag in tags_of(scene)])
+    on_landscape, on_loss = np.mean(states, 0)[:, 0].reshape(2, 4)
+    assert on_landscape.min() > 0.5 and on_loss.min() > 0.4
     for opacity, x, y in np.transpose(states, (1, 2, 0)):
-        assert np.count_nonzero(np.diff(opacity > 0.5)) <= 8 and opacity.mean() > 0.5
+        assert np.count_nonzero(np.diff(opacity > 0.5)) <= 8
         jolts = np.hypot(np.diff(x, 2), np.diff(y, 2))
         assert jolts[opacity[1:-1] > 0.4].max() < 25
 

@@ -67,3 +67,12 @@ def test_networks_with_different_penalties_share_an_axis_for_their_test_losses()
 def test_scaling_leaves_the_loss_comparable_unless_there_is_a_penalty(l2, panels):
     frame = Frame(gdanim.compare("gd", "gd:scale=false", data="line", l2=l2, steps=20), 20)
     assert sum(text.startswith("Loss") for text, _ in frame.painted.texts) == panels
+
+
+@pytest.mark.parametrize(("runs", "options"), [(["gd"], {}), (["gd", "gd:l2=1"], {"starts": 3})])
+def test_the_loss_makes_way_where_the_contours_are_the_lesson(runs, options):
+    def has_loss_panel(**more):
+        frame = Frame(gdanim.compare(*runs, data="line", **options, **more), 5)
+        return "Loss" in frame.words.replace("Loss landscape", "")
+
+    assert not has_loss_panel() and has_loss_panel(holdout=0.3)

@@ -33,7 +33,9 @@ SCENES = {
     "longley": lambda **o: gdanim.render("sgd", data="longley", **o),
     "long names": lambda **o: gdanim.render("gd", data=WORDY, title=LONG, **o),
     "compare": lambda **o: gdanim.compare("gd", "sgd", "msgd", epochs=3, **o),
-    "objectives": lambda **o: gdanim.compare("gd:l2=0", "gd:l2=0.5", data="collinear", starts=5, **o),
+    "objectives": lambda **o: gdanim.compare(
+        "gd:l2=0", "gd:l2=0.5", data="collinear", starts=5, panels="landscape,loss", **o
+    ),
     "ten in 3-D": lambda **o: gdanim.compare(
         *list(OPTIMISERS)[:10], surface="beale", view="3d", steps=40, **o
     ),

@@ -29,7 +29,9 @@ def divergence_dot(theme: Theme) -> Dot:
 
 def _along(plot: Plot, points: Array, count: int) -> Array:
     """Places on the page, evenly spread along the part of a path that is in view."""
-    places = plot.on_page(points[np.isfinite(plot.masked(points)[:, 0])].reshape(-1, 2))
+    seen = np.isfinite(plot.masked(points)[:, 0])
+    seen[1:] |= seen[:-1] & np.isfinite(points[1:]).all(1)  # with the step that leaves it
+    places = plot.on_page(plot.near(points[seen]).reshape(-1, 2))
     if not len(places):
         return places
     lengths = np.append(0, np.linalg.norm(np.diff(places, axis=0), axis=1).cumsum())
