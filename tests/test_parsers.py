@@ -224,3 +224,8 @@ def test_run_syntax():
     optimiser, options = parse_run("Adam: hidden=8,8, batch-size=4,start=-1,2e0,scale=false")
     assert optimiser.name == "adam"
     assert options == {"hidden": (8, 8), "batch_size": 4, "start": (-1, 2), "scale": False}
+
+
+def test_a_constraint_too_small_to_draw_is_refused():
+    with pytest.raises(UsageError, match="with room inside"):
+        parse_settings({"constraint": "diamond:1e-320"})

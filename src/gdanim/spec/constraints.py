@@ -43,7 +43,7 @@ class Constraint:
         elif self.shape == "halfplane":
             empty = math.hypot(*numbers[:2]) < 1e-100
         else:
-            empty = numbers[0] <= 0
+            empty = numbers[0] < 1e-100
         if empty:
             raise ValueError
 
