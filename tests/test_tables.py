@@ -336,3 +336,20 @@ def test_header_and_skip_settle_the_layout():
     assert list(load(name, skip=1, header=False).y) == [1, 1.65, 2.72, 4.48]
     assert list(load(name, skip=1, header=True).y) == [1.65, 2.72, 4.48]
     assert cli("render", "gd", "--data", name, "--skip", 1, "--no-header", "-o", "trace.csv").returncode == 0
+
+
+@pytest.mark.parametrize("separator", [";", "\t", "|"])
+@pytest.mark.parametrize("order", [(0, 2, 1), (0, 2), (2, 0)])
+@pytest.mark.parametrize("title", ["", "Pets, 2024\n"])
+def test_decimal_commas_beside_a_column_of_text_are_not_separators(separator, order, title):
+    header, *rows = ([row[place].replace(".", ",") for place in order] for row in [HEADER, *ROWS])
+    dataset = load(write_table(title + table(separator, header, rows)), target="kind")
+    assert dataset.x.tolist() == [[float(row[place]) for place in order if place != 2] for row in ROWS]
+
+
+def test_a_cell_may_hold_a_list_with_semicolons():
+    rows = [[*row, "1;2"] for row in ROWS]
+    assert load(write_table(table(",", [*HEADER, "visits"], rows)), target="kind").features == (
+        "width",
+        "mass",
+    )

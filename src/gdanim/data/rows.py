@@ -11,6 +11,7 @@ from gdanim.data.cells import is_number
 PUNCTUATION = ("\t", ";", ",", "|")
 WIDE_SPACE = "  "  # between aligned columns whose cells may hold single spaces
 SPACES = (WIDE_SPACE, " ")
+CUT_NUMBER = re.compile(r"^\d+[\t;|]|[\t;|] ?-?\d+$")  # what a decimal comma leaves, if taken as a separator
 
 
 class Row(NamedTuple):
@@ -53,7 +54,7 @@ def choose_separator(head: str) -> str:
     return max((*PUNCTUATION, *SPACES), key=lambda separator: _merit(head, separator))
 
 
-def _merit(head: str, separator: str) -> tuple[bool, int, float]:
+def _merit(head: str, separator: str) -> tuple[bool, float, float]:
     """The right separator gives rows of one length, with the most numbers in them."""
     rows = [row.cells for row in split_rows(head, separator)][-30:]
     lengths = Counter(map(len, rows))
@@ -61,7 +62,9 @@ def _merit(head: str, separator: str) -> tuple[bool, int, float]:
     if width < 2:
         return False, 0, 0
     cells = [cell for row in rows if len(row) >= width - 1 for cell in row[:50]]
-    numbers = sum(map(is_number, cells))
+    numbers: float = sum(map(is_number, cells))
     if separator in SPACES:  # spaces that only pad another separator leave it at the edge of a cell
         numbers -= sum(cell.startswith(PUNCTUATION) or cell.endswith(PUNCTUATION) for cell in cells)
+    elif separator == ",":  # by halves, as a cell may also hold a list such as 1;2
+        numbers -= sum(bool(CUT_NUMBER.search(cell)) for cell in cells) / 2
     return True, numbers, numbers / len(cells)
