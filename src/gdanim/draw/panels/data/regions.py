@@ -66,12 +66,13 @@ def add_regions(
     ys: Array,
     rows: Array,
     pins: Pins | None = None,
-    banded: bool = True,
+    patchwork: bool = False,
 ) -> Seek:
     """Each run's boundary, and a lone run's shading. `rows` are the features at the grid's points.
 
     With one feature, `rows` holds one line of the grid, since all its lines are alike. `pins`, at the
-    places of the sample, are for a grid that is not exact there. Unless `banded`, a class has one tint.
+    places of the sample, are for a grid that is not exact there. A `patchwork` has a tint for each class, and
+    no line: among its many small regions, bands and a boundary would be noise, and slow to paint.
     """
     page, theme, alone = plot.page, plot.theme, len(tracks) == 1
     nodes = len(rows)
@@ -85,8 +86,8 @@ def add_regions(
     classes = len(sample.dataset.classes)
     tints = [band_tints(theme, sample.colour(label)) for label in range(classes)]
     levels = LEVELS
-    if not banded:
-        levels, tints = [0, np.inf], [each[-2:-1] for each in tints]
+    if patchwork:
+        levels, tints = [0, np.inf], [each[-1:] for each in tints]
     shading = page.move(Fills(plot.space))
     lines = [page.move(Stroke(plot.space, theme.ink if alone else track.colour, 3)) for track in tracks]
     edged = slice(1 if classes == 2 else 0, None)  # two classes share one boundary
@@ -101,9 +102,9 @@ def add_regions(
             if leads.shape[1] < len(ys):
                 leads = leads.repeat(len(ys), 1)
             fields = [Contours(xs, ys, lead) for lead in (leads if alone else leads[edged])]
-            line.points = np.vstack(
-                [field.lines(LEVELS[:1]) for field in (fields[edged] if alone else fields)]
-            )
+            if not patchwork:
+                outlined = fields[edged] if alone else fields
+                line.points = np.vstack([field.lines(LEVELS[:1]) for field in outlined])
             if alone:
                 by_class = zip(fields, tints, strict=True)
                 shading.regions = [

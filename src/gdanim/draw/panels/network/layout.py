@@ -13,6 +13,7 @@ LARGEST, SMALLEST = 84, 34  # the side of a map
 SPACING = 10  # between maps
 LEAST_GAP = 1.3  # between layers, in sides of a map
 MOST_UNITS = 8  # of a layer. More would be too small to read, among a tangle of edges that is slow to paint
+MOST_INPUTS = 6
 LARGEST_OUTPUT = 400
 
 
@@ -67,7 +68,8 @@ def _selections(widths: Sequence[int]) -> Iterator[dict[int, int]]:
     """Ever less of the network. Units go first, and then the layers before the last."""
     last = len(widths) - 1
     for layers, most in product(range(last, 0, -1), range(MOST_UNITS, 0, -1)):
-        yield {depth: min(widths[depth], most) for depth in (*range(layers), last)}
+        hidden = {depth: min(widths[depth], most) for depth in (*range(1, layers), last)}
+        yield {0: min(widths[0], most, MOST_INPUTS), **hidden}
 
 
 def lay_out(area: Box, widths: Sequence[int]) -> Layout | None:

@@ -60,8 +60,7 @@ def _curves(page: Page, box: Box, track: Track, chart: Chart) -> Seek:
 def _regions(page: Page, box: Box, track: Track, chart: Chart) -> Seek:
     plot, (xs, ys) = _plot_on(page, box, chart.bounds), chart.axes(NODES)
     pins, rows = Pins(xs, ys, chart.places), chart.rows(NODES)
-    # The nearest rows of many features make a patchwork, in which bands would be noise, and slow.
-    seek = add_regions(plot, [track], chart.sample, xs, ys, rows, pins, banded=len(chart.features) == 2)
+    seek = add_regions(plot, [track], chart.sample, xs, ys, rows, pins, patchwork=len(chart.features) > 2)
     _add_rows(plot, chart, chart.places)
     return seek
 
