@@ -41,8 +41,8 @@ def _near(centres: Array, others: Array, reach: Array) -> Array:
     return np.asarray((gaps[..., 0] < reach[0]) & (gaps[..., 1] < reach[1]))
 
 
-def _distance(centres: Array, half: Array, points: Array) -> Array:
-    """From the edge of each name to each point."""
+def distance_from_words(centres: Array, half: Array, points: Array) -> Array:
+    """From the edge of words of this half-size at each centre, to each point."""
     beyond = np.maximum(np.abs(centres - points) - half, 0)
     return np.asarray(np.hypot(beyond[..., 0], beyond[..., 1]))
 
@@ -116,9 +116,9 @@ class _Planner:
             free &= _near(centres, heads[track], half + FARTHEST)
             for points, reach in obstacles:
                 free &= ~_near(centres, points, half + reach)
-            own = _distance(centres, half, steady[track])
+            own = distance_from_words(centres, half, steady[track])
             for rival in halves.keys() - {track}:
-                free &= ~(_distance(centres, half, steady[rival]) < own - TIE)
+                free &= ~(distance_from_words(centres, half, steady[rival]) < own - TIE)
             merits = free * liking / (1 + self._ink_under(tables, centres, half) / 8)
 
             chosen, opacity = np.full((count, 2), np.nan), np.zeros(count)

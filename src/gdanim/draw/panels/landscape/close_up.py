@@ -69,28 +69,32 @@ def draw(page: Page, cell: Box, view: View) -> list[Seek]:
         """Its centre and size, with equal scales."""
         points = _held(step, plane)
         size = sides * (np.ptp(points, axis=0) / sides).max() / FILLED
-        return (points.min(0) + points.max(0)) / 2, size if size.min() > 1e-13 * np.abs(
-            points
-        ).max() else np.ptp(plane.bounds) * sides / 1e3
+        if size.min() <= 1e-13 * np.abs(points).max():  # the step is lost in rounding
+            size = np.ptp(plane.bounds) * sides / 1e3
+        return (points.min(0) + points.max(0)) / 2, size
+
+    def enlarged(step: Explanation, points: Array) -> Array:
+        centre, size = window(step)
+        return np.asarray((points - centre) / size)
+
+    def bounds(step: Explanation) -> Array:
+        centre, size = window(step)
+        return np.asarray(centre + np.outer([-0.5, 0.5], size))
 
     @lru_cache(1)
     def shapes(step: Explanation) -> list[Shape]:
-        centre, size = window(step)
-        found = shapes_of(step, plane, 0.3 * size.min())
-        return [shape._replace(points=(shape.points - centre) / size) for shape in found]
+        found = shapes_of(step, plane, 0.3 * window(step)[1].min())
+        return [shape._replace(points=enlarged(step, shape.points)) for shape in found]
 
     def scenery(step: Explanation) -> list[Array]:
         """The path to the end of this step, and the edge of any set."""
-        centre, size = window(step)
         index = indices[step]
         recent = track.thetas[max(0, index - RECENT) : index + 1]
-        bounds = centre + np.outer([-0.5, 0.5], size)
-        edges = [outline_in(constraint, bounds) for constraint in plane.constraints]
-        return [(line - centre) / size for line in (recent, *edges)]
+        edges = [outline_in(constraint, bounds(step)) for constraint in plane.constraints]
+        return [enlarged(step, line) for line in (recent, *edges)]
 
     def ends(step: Explanation) -> Array:
-        centre, size = window(step)
-        return np.asarray((np.array([step.before, step.after]) - centre) / size)
+        return enlarged(step, np.array([step.before, step.after]))
 
     indices = {track.explanations.get(number): index for index, number in enumerate(track.steps.tolist())}
     working = add_working(plot, track, view, shapes)
@@ -103,13 +107,11 @@ def draw(page: Page, cell: Box, view: View) -> list[Seek]:
         edge.points = zeros.points = path.points = start.points = head.points = NOWHERE
         if step is None:
             return
-        centre, size = window(step)
-        width.text = say("this view is {width} wide", width=short(size[0]))
+        width.text = say("this view is {width} wide", width=short(window(step)[1][0]))
         recent, *edges = scenery(step)
-        head.points = (track.glide(track.thetas, moment)[None] - centre) / size
+        head.points = enlarged(step, track.glide(track.thetas, moment)[None])
         path.points, start.points = np.vstack([recent[:-1], head.points]), recent[-2:-1]
-        bounds = centre + np.outer([-0.5, 0.5], size)
-        zeros.points = (zero_lines(bounds, weights) - centre) / size
+        zeros.points = enlarged(step, zero_lines(bounds(step), weights))
         for outline in edges:
             edge.points, inside.regions = outline, shade_inside(plot, outline)
 

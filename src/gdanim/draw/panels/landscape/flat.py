@@ -23,7 +23,7 @@ def marked_ground(page: Page, cell: Box, title: str, view: View, key: Key) -> tu
     page.still(zero_stroke(plot, zero_lines(plot.bounds, zero_axes(view))))
     if plane.valley is not None:
         floor = between(plane.valley, 200)
-        page.still(Stroke(plot.space, theme.muted, 1.6, place(floor), dash=5))
+        page.still(Stroke(plot.space, theme.ink, 2.4, place(floor), dash=5))
     return plot, place
 
 

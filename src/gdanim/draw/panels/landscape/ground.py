@@ -92,7 +92,7 @@ def _curve_plot(page: Page, cell: Box, title: str, view: View, key: Key) -> tupl
     if not plane.fixed:  # and so would walls that tower over the paths
         visited = np.concatenate([track.figures["loss"] for track in view.tracks])
         reached = max(np.median(heights), np.nanmax(visited))
-        heights = heights.clip(max=2 * reached - heights.min())
+        heights = heights.clip(max=reached + 0.4 * (reached - heights.min()))
     heights = np.vstack([heights, _model_floors(view, heights)])
     bounds = np.hstack([plane.bounds, surround(heights, 0.08)])
     plot = Plot(

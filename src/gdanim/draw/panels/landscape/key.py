@@ -26,7 +26,7 @@ def landscape_key(theme: Theme, view: View) -> Key:
             (replace(minimum_dot(theme), size=13), say("minimum in the set") if confined else say("minimum"))
         )
     if plane.valley is not None:
-        key.append((line_swatch(theme.muted, dashed=True), say("line of minima")))
+        key.append((line_swatch(theme.ink, dashed=True), say("line of minima")))
     if plane.constraints:
         key.append(
             (line_swatch(theme.ink if view.spec.view == "3d" else theme.muted), say("edge of the set"))

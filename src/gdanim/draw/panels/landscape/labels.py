@@ -14,6 +14,7 @@ from gdanim.draw.kit.page import BODY, Seek
 from gdanim.draw.kit.plot import Plot
 from gdanim.draw.panels.landscape.arrows import colour_of, step_on_show
 from gdanim.draw.panels.landscape.working import CIRCLE, Part, Shape
+from gdanim.draw.panels.names import distance_from_words
 from gdanim.draw.panels.tracks import Track
 from gdanim.explanation import Explanation
 from gdanim.languages import message, say
@@ -48,8 +49,7 @@ def _anchors(mark: Array) -> Array:
 
 def _distances(places: Array, half: Array, points: Array) -> Array:
     """From a label of this half-size at each place, to the nearest of the points."""
-    outside = np.maximum(np.abs(places[:, None] - points) - half, 0)
-    return np.asarray(np.linalg.norm(outside, axis=2).min(1, initial=np.inf))
+    return np.asarray(distance_from_words(places[:, None], half, points).min(1, initial=np.inf))
 
 
 def _free_place(plot: Plot, mark: Array, half: Array, taken: Array, rivals: Array) -> Array | None:
