@@ -38,7 +38,8 @@ class Form:
 
 
 def table_from_text(text: str, name: str, spec: Spec) -> Table:
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\r" in text:  # far quicker to look for than the pair
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
     form = _find_form(text, name, spec)
     body = _below(text, form.heading.first_line - 1)
     del text  # a large file is otherwise held twice while it is parsed
