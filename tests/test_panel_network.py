@@ -113,7 +113,7 @@ def test_the_forward_pass_here_gives_the_loss_of_the_run():
     assert loss == pytest.approx(clip.history.loss[25])
 
 
-@pytest.mark.parametrize(("hidden", "step"), [((4, 3), 0), ((4, 3), 1.5), ((8, 8), 20)])
+@pytest.mark.parametrize(("hidden", "step"), [((4, 3), 0), ((4, 3), 1.5), ((16, 16), 40)])
 def test_maps_and_edges_show_every_unit_and_weight(hidden, step):
     clip = train(hidden=hidden, lr=0.3 if step < 2 else 0.05)
     layers, diagram = layers_at(clip, step, [2, *hidden, 1]), Diagram(clip, step, [2, *hidden])
@@ -191,9 +191,9 @@ def test_many_features_and_classes_show_real_rows_and_a_logit_for_each_class():
 
 def test_a_wide_layer_shows_the_units_that_it_says():
     clip = train(hidden="40")
-    diagram, (first, _), (last, _) = Diagram(clip, 40, [2, 8]), *layers_at(clip, 40, [2, 40, 1])
-    assert "8 of 40" in diagram.frame.words and "largest final weights" in diagram.frame.words
-    kept = np.sort(np.argsort(np.abs(last[0]))[-8:])
+    diagram, (first, _), (last, _) = Diagram(clip, 40, [2, 16]), *layers_at(clip, 40, [2, 40, 1])
+    assert "16 of 40" in diagram.frame.words and "largest final weights" in diagram.frame.words
+    kept = np.sort(np.argsort(np.abs(last[0]))[-16:])
     assert first[kept] == diagram.weights(0) and last[:, kept] == diagram.weights(1)
 
 
@@ -214,7 +214,7 @@ def test_compared_runs_each_have_a_network():
 @pytest.mark.parametrize(
     ("options", "said"),
     [
-        ({"size": "720x1280", "theme": "dark"}, "8 of 16"),
+        ({"size": "720x1280", "theme": "dark"}, "16 units"),
         ({"size": "500x350"}, "output"),
         ({"hidden": "200,4,4,4,4,4,4,4"}, "more layers"),
         ({"degree": 2, "hidden": "4", "holdout": 0.3}, "x1·x2"),

@@ -38,11 +38,21 @@ def _layout(page: Page, cell: Box, indent: float, widths: list[int]) -> Layout:
 
 
 def _add_frames(page: Page, layout: Layout) -> None:
+    """Each square's outline, and the short wires that lead a zigzag's units past their neighbours."""
     outlines = []
     for box in [layout.output, *(box for column in layout.columns for box in column.boxes)]:
         left, top, right, bottom = box.left - 0.5, box.top - 0.5, box.right + 0.5, box.bottom + 0.5
         outlines.append([(left, top), (right, top), (right, bottom), (left, bottom), (left, top)])
     page.still(Stroke(page.space, page.theme.muted, 1, joined(np.array(outlines))))
+    wires = [
+        [(start, y), (end, y)]
+        for column in layout.columns
+        for box, (_, y) in zip(column.boxes, column.ports(0), strict=True)
+        for start, end in ((column.left, box.left), (box.right, column.right))
+        if start < end
+    ]
+    if wires:
+        page.still(Stroke(page.space, page.theme.muted, 1.5, joined(np.array(wires))))
 
 
 def _add_headings(page: Page, layout: Layout, widths: list[int]) -> None:
@@ -55,7 +65,7 @@ def _add_headings(page: Page, layout: Layout, widths: list[int]) -> None:
             words = say("{count} unit{s}", count=width)
         else:
             words = say("input{s}", count=width)
-        room = (1 + LEAST_GAP) * column.boxes[0].width - 2
+        room = column.right - column.left + LEAST_GAP * column.boxes[0].width - 2
         if page.measure(words, SMALL) > room:
             words = f"{count}/{width}"
         page.write((column.left + column.right) / 2, top - 9, words, SMALL, muted, align="center", room=room)
