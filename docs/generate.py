@@ -31,19 +31,10 @@ MOVING = (
 MOVING += ("polynomial", "ridge", "lasso")
 STILL_AT = {"nesterov": 3, "newton": 2, "trust": 3, "projection": 5, "test-error": 110, "lasso-paths": 200}
 STILL_AT |= {"ridge-circle": 260}
-HEADLINE = [
-    "compare",
-    "gd",
-    "momentum",
-    "rmsprop",
-    "adam",
-    "--surface",
-    "beale",
-    "--view",
-    "3d",
-    "--max-size",
-    "1MB",
-]
+HEADLINE = shlex.split(
+    "render adam --data spiral --panels network,loss --title 'A network learns a spiral' --steps 700 "
+    "--duration 6 --fps 12 --max-size 3MB"
+)
 
 
 def options_page():
