@@ -129,7 +129,7 @@ PAST_LIMITS = {
     "networks": f"compare {FIVE} --data spiral --steps 900000 --panels network",
     "stills": "render gd --out a.png --at " + ",".join(map(str, range(101))),
     "strip size": "render gd --out a.png --size 1920x1080 --at " + ",".join(map(str, range(73))),
-    "jobs": "batch jobs.toml",
+    "jobs": "batch crowded.toml",
     "batch size": "batch huge.toml",
 }
 
@@ -144,7 +144,7 @@ def make_table(path):
         path.write_bytes((b"1.5," * (columns - 1) + b"2\n") * rows)
     elif path.stem == "words":
         path.write_text("word,x,y\n" + "".join(f"w{row % 51},{row % 7},{row}\n" for row in range(1_000_000)))
-    elif path.stem == "jobs":
+    elif path.stem == "crowded":
         path.write_text('[[job]]\nrender = "gd"\n' * 1001)
     elif path.stem == "stray":
         with pd.ExcelWriter(path) as book:

@@ -14,7 +14,7 @@ from matplotlib.animation import AbstractMovieWriter
 
 from gdanim.output.ffmpeg import Encoder, encoder, frame_rate
 from gdanim.output.film import Film
-from gdanim.spec.formats import Codec
+from gdanim.spec.formats import Codec, most_b_frames
 
 FASTEST_GIF = 50  # viewers slow down any delay under 2 centiseconds
 PALETTE_FRAMES = 7
@@ -96,7 +96,8 @@ def _arguments(film: Film, encoding: Encoding, scratch: Path) -> list[str]:
         own = ["-vf", ",".join(filters), "-color_range", "tv"]
         for tag, value in COLOUR_TAGS.items():  # ffmpeg 4 does not pass the filter's tags to the encoder
             own += [f"-{tag}", value]
-    return own + encoding.codec.arguments.format(encoding.quantiser).split()
+    b_frames = most_b_frames(film.size.width * film.size.height)
+    return own + encoding.codec.arguments.format(encoding.quantiser, b_frames=b_frames).split()
 
 
 def write_videos(film: Film, files: Mapping[Path, Encoding], progress: Callable[[int, int], None]) -> None:

@@ -11,7 +11,7 @@ from gdanim.phrases import quoted
 
 @dataclass(frozen=True)
 class Codec:
-    arguments: str  # for ffmpeg, with {} for the quantiser
+    arguments: str  # for ffmpeg, with {} for the quantiser and {b_frames} for those
     quantiser: int = 0  # lower is better
     worst_quantiser: int = 0  # beyond this, text is no longer clean
     palette: bool = False
@@ -24,13 +24,13 @@ class Format:
 
 
 # Most of the picture is still, so a fine keyframe and a constant quantiser do as well as rate control's
-# lookahead, for less work. B-frames are the cheapest to make, so there are as many as can be. With
+# lookahead, for less work. B-frames are the cheapest to make, so there are as many as memory allows. With
 # fast-pskip, slowly moving bands would leave blotches. Fixed thread counts bound the memory. A seek decodes
 # from the keyframe before, so keyint sets how fast a scrubber follows.
 H264 = Codec(
     "-c:v libx264 -preset superfast -qp {} -threads 4 -profile:v high -movflags +faststart -f mp4 "
     "-x264-params ipratio=3:pbratio=1:chroma-qp-offset=-4:deblock=0,0:psy=0:subme=1:keyint=50"
-    ":bframes=16:scenecut=0:b-adapt=0:weightp=0:weightb=0:merange=4:dct-decimate=0:fast-pskip=0",
+    ":bframes={b_frames}:scenecut=0:b-adapt=0:weightp=0:weightb=0:merange=4:dct-decimate=0:fast-pskip=0",
     quantiser=27,
     worst_quantiser=41,
 )
@@ -51,6 +51,11 @@ FORMATS = {
     ".pdf": Format("still"),
     ".csv": Format("numbers"),
 }
+
+
+def most_b_frames(pixels: int) -> int:
+    """The encoder holds them all at once. 16 is its own limit, and is reached up to 1920x1080."""
+    return max(3, min(16, 16 * 1920 * 1080 // pixels))
 
 
 def within_h264_level_5_1(width: int, height: int, fps: float) -> bool:

@@ -23,6 +23,7 @@ from matplotlib.transforms import Affine2D, BboxBase, IdentityTransform, Transfo
 from gdanim.arrays import Array
 
 NOWHERE = np.empty((0, 2))
+BREAK = np.full((1, 2), np.nan)  # between two lines of one path
 DASHES = Path([(-0.5, 0), (-0.22, 0), (0.22, 0), (0.5, 0)], [Path.MOVETO, Path.LINETO] * 2)
 Stamper = Callable[[Path], None]
 rgba = cache(to_rgba)

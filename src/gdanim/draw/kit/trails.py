@@ -10,7 +10,7 @@ from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.path import Path
 
 from gdanim.arrays import Array
-from gdanim.draw.kit.marks import Dot, Mark, Space
+from gdanim.draw.kit.marks import BREAK, Dot, Mark, Space
 
 FRAMES_PER_PIECE = 8
 
@@ -50,10 +50,14 @@ class Trails(Mark):
 
     def __init__(self, space: Space, trails: Sequence[Trail], frame_times: Sequence[float] = ()) -> None:
         super().__init__(space)
-        self.trails, self.time = trails, 0.0
+        self.time = 0.0
         every = max(FRAMES_PER_PIECE, len(frame_times) // 100)
         self._starts = np.unique([0, *frame_times[::every]])
-        self._firsts = [np.searchsorted(trail.times, self._starts, "right") - 1 for trail in trails]
+        # A call to the renderer costs more than a short line does, so trails that look alike share one.
+        self._by_pen: dict[tuple[str, float], list[tuple[Trail, Array]]] = {}
+        for trail in trails:
+            firsts = np.searchsorted(trail.times, self._starts, "right") - 1
+            self._by_pen.setdefault((trail.colour, trail.width), []).append((trail, firsts))
         self._kept: tuple[int, Any] = (0, None)
 
     @property
@@ -62,12 +66,18 @@ class Trails(Mark):
 
     def _paint_piece(self, renderer: RendererBase, piece: int, finished: bool) -> None:
         until = self._starts[piece + 1] if finished else self.time
-        for trail, firsts in zip(self.trails, self._firsts, strict=True):
-            points, own = trail.up_to(firsts[piece], until, gliding=not finished)
-            if len(points) > 1 and trail.width:
-                self.stroke(renderer, Path(points), trail.colour, trail.width)
-            if trail.dotted and own > 1:
-                self.stamp(renderer, points[1:own], Dot("o", trail.width + 4.5, trail.colour))
+        for (colour, width), alike in self._by_pen.items():
+            lines, dots = [], []
+            for trail, firsts in alike:
+                points, own = trail.up_to(firsts[piece], until, gliding=not finished)
+                if len(points) > 1 and width:
+                    lines += [points, BREAK]
+                if trail.dotted and own > 1:
+                    dots.append(points[1:own])
+            if lines:
+                self.stroke(renderer, Path(np.concatenate(lines[:-1])), colour, width)
+            if dots:
+                self.stamp(renderer, np.concatenate(dots), Dot("o", width + 4.5, colour))
 
     def paint(self, renderer: RendererBase) -> None:
         for piece in range(self._finished + 1):

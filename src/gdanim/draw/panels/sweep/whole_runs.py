@@ -5,15 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from gdanim.arrays import Array
-from gdanim.draw.kit.marks import NOWHERE, Dot, Dots, Stroke
+from gdanim.draw.kit.marks import BREAK, NOWHERE, Dot, Dots, Stroke
 from gdanim.draw.kit.page import Seek
 from gdanim.draw.kit.plot import Plot
 from gdanim.draw.panels.paths import FEW_STEPS, WIDTH, divergence_dot, way_out
 from gdanim.draw.panels.tracks import Track
 from gdanim.moment import Moment
 from gdanim.recording.swept import SweepRecording
-
-BREAK = np.full((1, 2), np.nan)
 
 
 def runs_at(sweep: SweepRecording, moment: Moment) -> list[int]:
