@@ -142,6 +142,9 @@ class SklearnModel:
         """The twin holds the state that gave these scores."""
         is_metric = getattr(loss, "__module__", "").startswith("sklearn.")  # these take the truth first
         method = METRIC_INPUTS.get(name_of(loss), "predict_proba") if is_metric else "predict_proba"
+        failure = f"The loss {name_of(loss)} failed on the outputs of this {self.caption}"
+        if name_of(loss) == "log_loss" and is_metric and not hasattr(self._twin, method):
+            raise UsageError(f"{failure}: they are not probabilities.")  # scikit-learn 1.6 would score them
         outputs = (
             getattr(self._twin, method)(examples.x) if hasattr(self._twin, method) else scores.T.squeeze()
         )
@@ -150,9 +153,7 @@ class SklearnModel:
         except (TypeError, ValueError) as error:
             if not np.isfinite(outputs).all():
                 return np.nan  # a metric refuses what a diverging run gives
-            raise UsageError(
-                f"The loss {name_of(loss)} failed on the outputs of this {self.caption}: {error}"
-            ) from error
+            raise UsageError(f"{failure}: {error}") from error
 
     def judge(self, state: Array, examples: Examples | None) -> tuple[float, Array | None]:
         assert examples
