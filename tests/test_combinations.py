@@ -16,8 +16,8 @@ from gdanim.problems.surfaces import SURFACES
 from gdanim.spec.job import make_job
 from gdanim.spec.settings import parse_settings
 
-# About one case in seven is rightly refused, so two thirds of every group must succeed.
-GROUP, MOST_REFUSED = 40, 13
+# About one case in seven is rightly refused, so three quarters of every group must succeed.
+GROUP, MOST_REFUSED = 40, 10
 CHOICES = {
     "features": ["1", "2,1"],
     "scale": [True, False],
