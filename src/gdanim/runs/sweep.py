@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -79,9 +79,8 @@ class SweepResult:
         plan, swept = self.plan, self.recording()
         (label, first), (_, last) = plan.problems[0].description, plan.problems[-1].description
         lines = [(label, first if first == last else f"from {first} to {last}")]
-        ends = sorted(
-            (min(plan.values), max(plan.values)), key=plan.values.index
-        )  # a list may be in any order
+        # A list may be in any order.
+        ends = sorted((min(plan.values), max(plan.values)), key=plan.values.index)
         span = f"{flag(self.sweep.name)[2:]} from {ends[0]:g} to {ends[1]:g}"
         parts = [f"{plan.runs[0].label}, {counted(len(plan.values), 'value')} of {span}"]
         if len({training.steps for training in plan.trainings}) == 1:
@@ -98,6 +97,11 @@ class SweepResult:
         return [*lines, ("sweep", ", ".join(parts)), *self._failures(), *best_line(swept), *theory]
 
     def recording(self) -> SweepRecording:
+        return self._recording
+
+    @cached_property
+    def _recording(self) -> SweepRecording:
+        """The summary and every picture need it."""
         plan, table, dataset = self.plan, self.table(), self.dataset
         paths = tuple(path for ending in self.endings for path in ending.paths)
         lasts = [ending.paths[-1] for ending in self.endings]

@@ -59,7 +59,7 @@ class Scene:
         moments: Sequence[Moment],
         fps: float,
         describe: Callable[[Moment], str],
-        dial: str = "λ",
+        dial: str,
     ) -> None:
         self.figure, self.background, self._page = page.figure, page.theme.paper, page
         self.size, self.fps, self.title, self.moments = page.size, fps, title, moments
