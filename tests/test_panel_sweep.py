@@ -100,3 +100,8 @@ def test_stills_give_a_cell_for_each_value():
     cells = np.split(imageio.imread(clip.save("row.png", at="0,1,2")), 3, axis=1)
     for at, cell in enumerate(cells):
         assert np.array_equal(cell[::-1], Frame(clip, at).pixels)
+
+
+def test_the_title_and_the_summary_give_the_whole_span_of_an_unordered_list():
+    clip = gdanim.sweep("gd", "lr=0.4,0.1,0.2", surface="bowl", steps=2)
+    assert "from 0.4 to 0.1" in scene_of(clip).title and "from 0.4 to 0.1" in repr(clip)

@@ -38,6 +38,11 @@ class Swept:
     landmarks: tuple[Landmark, ...] = ()
 
     @property
+    def ends(self) -> Array:
+        """The least value and the greatest, as they come. A list may be in any order."""
+        return np.asarray(self.values[np.sort([self.values.argmin(), self.values.argmax()])])
+
+    @property
     def failed(self) -> Array:
         return np.isnan(self.losses["loss"])
 

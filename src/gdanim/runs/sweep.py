@@ -79,9 +79,7 @@ class SweepResult:
         plan, swept = self.plan, self.recording()
         (label, first), (_, last) = plan.problems[0].description, plan.problems[-1].description
         lines = [(label, first if first == last else f"from {first} to {last}")]
-        # A list may be in any order.
-        ends = sorted((min(plan.values), max(plan.values)), key=plan.values.index)
-        span = f"{flag(self.sweep.name)[2:]} from {ends[0]:g} to {ends[1]:g}"
+        span = f"{flag(self.sweep.name)[2:]} from {swept.ends[0]:g} to {swept.ends[1]:g}"
         parts = [f"{plan.runs[0].label}, {counted(len(plan.values), 'value')} of {span}"]
         if len({training.steps for training in plan.trainings}) == 1:
             limit = "at most " if plan.trainings[0].stops_itself else ""

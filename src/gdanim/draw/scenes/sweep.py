@@ -124,7 +124,7 @@ def build(sweep: SweepRecording, spec: Spec) -> Scene:
     subtitle = _subtitle(sweep, lasts)
     if sweep.option == "degree":  # the lesson is the model's, whatever fits it
         method, subtitle = say("Polynomial fit"), [*subtitle, say("optimiser: {method}", method=method)]
-    first, last = sweep.values[[0, -1]]
+    first, last = sweep.ends
     title = say(
         "{method}: {option} from {first:g} to {last:g}",
         method=method,
