@@ -11,13 +11,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
-from typing import IO
+from typing import IO, Literal
 
 import imageio_ffmpeg
 
 from gdanim.core.errors import GdanimError
 from gdanim.output.drafts import DraftError
 from gdanim.spec.values import Size
+
+Layout = Literal["RGBA", "NV12"]  # of a frame's pixels
 
 # glibc would hand each frame's buffer back to the kernel, and then fault in a fresh one page by page.
 _REUSE_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
@@ -53,6 +55,8 @@ def _explain(status: int, complaints: list[str]) -> str:
 
 
 class Encoder:
+    layout: Layout = "RGBA"
+
     def __init__(
         self, process: "subprocess.Popen[bytes]", pipe: IO[bytes], log: IO[bytes], out: Path
     ) -> None:
@@ -92,9 +96,10 @@ def frame_rate(fps: float) -> Fraction:
     return Fraction(fps).limit_denominator(1001)
 
 
-def _ivf_header(size: Size, fps: float) -> bytes:
+def _ivf_header(layout: Layout, size: Size, fps: float) -> bytes:
     """IVF is the simplest container with timestamps, which spare a repeated frame its copy and conversion."""
-    return struct.pack("<4sHH4sHHII8x", b"DKIF", 0, 32, b"RGBA", *size, *frame_rate(fps).as_integer_ratio())
+    sides, rate = size if layout == "RGBA" else size.even, frame_rate(fps).as_integer_ratio()
+    return struct.pack("<4sHH4sHHII8x", b"DKIF", 0, 32, layout.encode(), *sides, *rate)
 
 
 def _channel() -> tuple[IO[bytes], IO[bytes]]:
@@ -137,12 +142,13 @@ def _running(arguments: list[str], out: Path) -> Iterator[Encoder]:
 
 
 @contextmanager
-def encoder(size: Size, fps: float, arguments: list[str], out: Path) -> Iterator[Encoder]:
+def encoder(layout: Layout, size: Size, fps: float, arguments: list[str], out: Path) -> Iterator[Encoder]:
     source = "-f ivf -c:v rawvideo -probesize 32 -i pipe:0"
     out.write_bytes(b"")
     # "file:" keeps ffmpeg from reading an option or a protocol into the name.
     with _running([*source.split(), *arguments, f"file:{out}"], out) as running:
-        running.write(_ivf_header(size, fps))
+        running.layout = layout
+        running.write(_ivf_header(layout, size, fps))
         yield running
 
 

@@ -24,7 +24,7 @@ def samples(scene: Scene) -> Iterator[Array]:
 
 def write_palette(frames: Iterable[Array], size: Size, colours: int, path: Path) -> Path:
     arguments = ["-vf", f"palettegen=max_colors={colours}", "-c:v", "png", "-f", "image2pipe"]
-    with encoder(size, 1, arguments, path) as ffmpeg:
+    with encoder("RGBA", size, 1, arguments, path) as ffmpeg:
         for number, frame in enumerate(frames):
             ffmpeg.send(frame.data, number)
         ffmpeg.finish()

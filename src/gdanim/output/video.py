@@ -11,11 +11,12 @@ from typing import Any
 
 from matplotlib.animation import AbstractMovieWriter
 
-from gdanim.output.ffmpeg import Encoder, encoder, frame_rate
+from gdanim.output.ffmpeg import Encoder, Layout, encoder, frame_rate
 from gdanim.output.film import Scene
 from gdanim.output.palette import samples, write_palette
 from gdanim.output.slides import cuts
-from gdanim.spec.formats import FASTEST_GIF, Codec, format_of, most_b_frames
+from gdanim.output.yuv import Nv12
+from gdanim.spec.formats import FASTEST_GIF, Codec, encoder_threads, format_of, most_b_frames
 
 GIF_COLOURS = 160  # more only shade the edges of letters, and cost bytes
 # The pixels are sRGB. Apple's players would show them paler if told the BT.709 curve.
@@ -44,7 +45,7 @@ class PipeWriter(AbstractMovieWriter):
     def __init__(self, scene: Scene, encoders: list[Encoder], progress: Callable[[int, int], None]) -> None:
         super().__init__(fps=round(scene.fps))
         self._frames, self._encoders, self._progress = scene.moments, encoders, progress
-        self._numbers = count()
+        self._numbers, self._nv12 = count(), Nv12(scene.size)
 
     def setup(self, fig: Any, outfile: Any, dpi: float | None = None) -> None:
         self._canvas = fig.canvas
@@ -61,8 +62,11 @@ class PipeWriter(AbstractMovieWriter):
 
     def _send(self, number: int) -> None:
         self._canvas.draw_idle()  # free if matplotlib has asked already, which it does not promise
+        frames = {"RGBA": self._canvas.buffer_rgba()}
         for each in self._encoders:
-            each.send(self._canvas.buffer_rgba(), number)
+            if each.layout not in frames:
+                frames["NV12"] = self._nv12.of(frames["RGBA"])
+            each.send(frames[each.layout], number)
 
     def finish(self) -> None:
         """Nothing: matplotlib calls this after a failure too, so it cannot mean that the video is whole."""
@@ -82,23 +86,17 @@ def _arguments(scene: Scene, encoding: Encoding, scratch: Path) -> list[str]:
         graph = f"[0:v][1:v]paletteuse=dither=none:diff_mode=rectangle,{_repeats(scene, pace)}"
         own = ["-f", "png_pipe", "-i", f"file:{palette}", "-lavfi", graph]
     else:
-        width, height = scene.size.even
-        filters = []
-        if (width, height) != scene.size:
-            filters.append(f"pad={width}:{height}:color={scene.background}")
-        filters += [
-            # Reading the colour of every pixel is quicker than halving it first.
-            "scale=out_color_matrix=bt709:out_range=tv:flags=area+full_chroma_inp,format=yuv420p",
-            "setparams=" + ":".join(f"{tag}={value}" for tag, value in COLOUR_TAGS.items()) + ":range=tv",
-            _repeats(scene, frame_rate(scene.fps)),
-        ]
+        tags = ":".join(f"{tag}={value}" for tag, value in COLOUR_TAGS.items())
+        filters = [f"setparams={tags}:range=tv", _repeats(scene, frame_rate(scene.fps))]
         own = ["-vf", ",".join(filters), "-color_range", "tv"]
         for tag, value in COLOUR_TAGS.items():  # ffmpeg 4 does not pass the filter's tags to the encoder
             own += [f"-{tag}", value]
     if encoding.is_cut and (frames := cuts(scene)):
         own += ["-force_key_frames", ",".join(f"{(frame - 0.25) / scene.fps:.6f}" for frame in frames)]
-    b_frames = most_b_frames(scene.size.width * scene.size.height)
-    coding = encoding.codec.arguments.format(encoding.quantiser, b_frames=b_frames)
+    pixels = scene.size.width * scene.size.height
+    coding = encoding.codec.arguments.format(
+        encoding.quantiser, b_frames=most_b_frames(pixels), threads=encoder_threads(pixels)
+    )
     return [*own, *coding.split(), *encoding.codec.container.split()]
 
 
@@ -109,10 +107,11 @@ def write_videos(
 ) -> None:
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="gdanim-")))
-        encoders = [
-            stack.enter_context(encoder(scene.size, scene.fps, _arguments(scene, encoding, scratch), path))
-            for path, encoding in files.items()
-        ]
+        encoders = []
+        for path, encoding in files.items():
+            layout: Layout = "RGBA" if encoding.codec.palette else "NV12"
+            arguments = _arguments(scene, encoding, scratch)
+            encoders.append(stack.enter_context(encoder(layout, scene.size, scene.fps, arguments, path)))
         with scene.styled():
             scene.animation().save("", writer=PipeWriter(scene, encoders, progress))
         for each in encoders:

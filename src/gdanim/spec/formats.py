@@ -15,7 +15,7 @@ FASTEST_GIF = 50  # viewers slow down any delay under 2 centiseconds
 
 @dataclass(frozen=True)
 class Codec:
-    arguments: str  # for ffmpeg, with {} for the quantiser and {b_frames} for those
+    arguments: str  # for ffmpeg, with {} for the quantiser and {b_frames} and {threads} for those
     container: str  # likewise. A lesson's scenes are joined with these alone
     quantiser: int = 0  # lower is better
     worst_quantiser: int = 0  # beyond this, text is no longer clean
@@ -31,14 +31,14 @@ class Format:
 
 # Most of the picture is still, so a fine keyframe and a constant quantiser do as well as rate control's
 # lookahead, for less work. B-frames are the cheapest to make, so there are as many as memory allows. With
-# fast-pskip, slowly moving bands would leave blotches. Fixed thread counts and no lookahead bound the memory.
-# A seek decodes
-# from the keyframe before, so keyint sets how fast a scrubber follows.
+# fast-pskip, slowly moving bands would leave blotches, and without deblocking their edges would be steps.
+# Threads that share a frame need a fifth less processor time than threads with a frame each.
+# A seek decodes from the keyframe before, so keyint sets how fast a scrubber follows.
 H264 = Codec(
-    "-c:v libx264 -preset superfast -qp {} -threads 3 -profile:v high -forced-idr 1 "
+    "-c:v libx264 -preset superfast -qp {} -threads {threads} -profile:v high -forced-idr 1 "
     "-x264-params ipratio=3:pbratio=1:chroma-qp-offset=-4:deblock=0,0:psy=0:subme=0:keyint=50"
     ":bframes={b_frames}:scenecut=0:b-adapt=0:weightp=0:weightb=0:merange=4:dct-decimate=0:fast-pskip=0"
-    ":sync-lookahead=0",
+    ":sync-lookahead=0:sliced-threads=1",
     "-movflags +faststart -f mp4",
     quantiser=27,
     worst_quantiser=41,
@@ -68,6 +68,11 @@ FORMATS = {
 def most_b_frames(pixels: int) -> int:
     """The encoder holds them all at once. 16 is its own limit, and is reached up to 1920x1080."""
     return max(3, min(16, 16 * 1920 * 1080 // pixels))
+
+
+def encoder_threads(pixels: int) -> int:
+    """By the frame and not by the machine, so that all write the same file. One keeps up with 1280x720."""
+    return max(1, min(4, round(pixels / 1e6)))
 
 
 def windows_decodes(width: int, height: int, fps: float) -> bool:
