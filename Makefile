@@ -27,11 +27,11 @@ lessons: $(VENV)/has-run
 bench: $(VENV)/has-test
 	$(BIN)/python benchmarks/run.py $(PARTS)
 
-# The parallel baseline needs PyTorch, several gigabytes of it, so it has an environment of its own.
+# These baselines need gigabytes, so they have an environment of their own. See benchmarks/baseline_manim.py.
 bench-all: $(VENV)/has-test
-	$(PYTHON) -m venv $(VENV)/parallel
-	$(VENV)/parallel/bin/python -m pip install -q pandas imageio-ffmpeg parallel-matplotlib-animation
-	$(BIN)/python benchmarks/run.py --parallel-python $(VENV)/parallel/bin/python $(PARTS)
+	$(PYTHON) -m venv $(VENV)/heavy
+	$(VENV)/heavy/bin/python -m pip install -q pandas imageio-ffmpeg parallel-matplotlib-animation manim
+	$(BIN)/python benchmarks/run.py --heavy-python $(VENV)/heavy/bin/python $(PARTS)
 
 check-install:
 	PYTHON=$(PYTHON) bash .ci/check-install

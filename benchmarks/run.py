@@ -100,20 +100,20 @@ def default_clip():
     return median(by_cli("render sgd", {}))
 
 
-def headline(parallel_python):
+def headline(heavy_python):
     # In turns, so that a slow spell of the machine falls on both.
     commands = by_cli("render sgd", {"hold": 0}), [sys.executable, BASELINE, "blit", "b.mp4"]
-    mp4, blit = np.median([[seconds(each) for each in commands] for _ in range(5)], 0)
-    ours = {"mp4": mp4, "gif": median(by_cli("render sgd", {"hold": 0, "out": "a.gif"}))}
+    mp4, blit = np.median([[seconds(each) for each in commands] for _ in range(7)], 0)
     table("Baseline", "Its time", "gdanim", "Ratio")
-    row("`blit`, mp4", f"{blit:.1f} s", f"{ours['mp4']:.2f} s", f"{blit / ours['mp4']:.2f}x")
-    for recipe, kind in (("parallel", "mp4"), ("save", "mp4"), ("save", "gif")):
-        python = parallel_python if recipe == "parallel" else sys.executable
-        if python:
-            theirs = seconds([python, BASELINE, recipe, f"b.{kind}"])
-            row(
-                f"`{recipe}`, {kind}", f"{theirs:.1f} s", f"{ours[kind]:.2f} s", f"{theirs / ours[kind]:.1f}x"
-            )
+    row("`blit`, mp4", f"{blit:.1f} s", f"{mp4:.2f} s", f"{blit / mp4:.2f}x")
+    slow = [("`save`", [sys.executable, BASELINE, "save"], kind) for kind in ("mp4", "gif")]
+    if heavy_python:
+        slow.append(("`parallel`", [heavy_python, BASELINE, "parallel"], "mp4"))
+        slow.append(("Manim", [heavy_python, str(Path(BASELINE).with_name("baseline_manim.py"))], "mp4"))
+    for name, command, kind in slow:
+        theirs = seconds([*command, f"b.{kind}"])
+        ours = median(by_cli("render sgd", {"hold": 0, "out": f"a.{kind}"}), repeats=3)
+        row(f"{name}, {kind}", f"{theirs:.1f} s", f"{ours:.2f} s", f"{theirs / ours:.1f}x")
 
 
 def recording():
@@ -311,10 +311,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; default: all")
     parser.add_argument(
-        "--parallel-python", type=os.path.abspath, help="a Python with parallel-matplotlib-animation"
+        "--heavy-python", type=os.path.abspath, help="a Python with manim and parallel-matplotlib-animation"
     )
     arguments = parser.parse_args()
-    parts["headline"] = lambda: headline(arguments.parallel_python)
+    parts["headline"] = lambda: headline(arguments.heavy_python)
     compileall.compile_dir(Path(gdanim.__file__).parent, quiet=1)  # as an installed copy would be
     machine = f"{os.cpu_count()} cores, {platform.machine()}, {platform.system()}"
     print(f"{machine}, Python {platform.python_version()}")
