@@ -1,6 +1,5 @@
 """A lesson: scenes that are checked, then drawn side by side, and then joined."""
 
-import os
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,6 +13,7 @@ from gdanim.core.errors import UsageError
 from gdanim.core.maths import as_typed, from_user
 from gdanim.core.phrases import counted, listing, quoted
 from gdanim.core.progress import Progress
+from gdanim.core.work import CORES
 from gdanim.data.builtin import BUILT_IN
 from gdanim.optimisers import OPTIMISERS
 from gdanim.output.film import Film
@@ -115,7 +115,7 @@ def write_lesson(
     _check_outputs(script, targets)
     jobs, total = script.jobs, len(script.jobs)
     here = [name for name in script.results if not _can_be_redone(jobs[name])]
-    workers = min((at_once or os.process_cpu_count() or 1) - bool(here), total - len(here))
+    workers = min((at_once or CORES) - bool(here), total - len(here))
     if workers + bool(here) <= 1:
         here, workers = list(jobs), 0
     results = {name: script.results.get(name) if name in here else None for name in jobs}

@@ -41,6 +41,10 @@ def agree(these: Array, those: Array, tolerance: float) -> bool:
     return bool(np.allclose(these, those, 0, tolerance * size, equal_nan=True))
 
 
+def is_table(examples: Examples) -> bool:
+    return examples.x is not None and examples.x.ndim <= 2 and examples.x.dtype.kind == "f"
+
+
 class Model:
     call = "objective(model, batch)"
 
@@ -162,32 +166,47 @@ class Model:
         return self._task
 
     def _study(self, state: Array) -> Task:
-        (given, held_out), (few, *_) = self._data, self._probe
+        few = self._probe[0]
         work = partial(self._mean, self._functions.objective, [few])
         loss, again = (np.array(self._run(state, work, "a batch", seed)) for seed in (0, 1))
-        row_cost, batch_cost = self._run(state, partial(self.weights.cost, work, few.rows), "a batch")
+        self._row_cost, self._batch_cost = self._cost(state, work, few.rows)
         numbers = sum(np.prod(getattr(leaf, "shape", ())) for leaf in leaves(few.whole).values())
-        most = affordable_rows(row_cost, 1 + int(numbers) // few.rows, fewest=32)
-        training = self._as_examples(*given.read(most), batch_cost)
-        test = self._as_examples(*held_out.read(most), batch_cost) if held_out else None
+        training, test = self._read(state, affordable_rows(self._row_cost, 1 + int(numbers) // few.rows, 32))
         if training.y.size and (not test or test.y.size):
             self._reading = self._read_predictions(state, few, training.y)
-        x = training.x
-        is_table = x is not None and x.ndim <= 2 and x.dtype.kind == "f" and self._reading.comparable
-        given_x, given_y = given.pair or (None, None)
+        is_random = not agree(loss, again, self.weights.precision)
+        has_rows_apart = self._reading.comparable and is_table(training) and self._has_rows_apart(state, few)
+        return self._as_task(training, test, has_rows_apart, is_random)
+
+    def _cost(self, state: Array, work: Callable[[], object], rows: int) -> tuple[float, float]:
+        return self._run(state, partial(self.weights.cost, work, rows), "a batch")
+
+    def _read(self, state: Array, most: int) -> tuple[Examples, Examples | None]:
+        given, held_out = self._data
+        training = self._examples(state, *given.read(most))
+        return training, self._examples(state, *held_out.read(most)) if held_out else None
+
+    def _as_task(
+        self, training: Examples, test: Examples | None, has_boundary: bool, is_random: bool
+    ) -> Task:
+        given_x, given_y = self._data[0].pair or (None, None)
         return Task(
             training,
             test,
-            row_cost + batch_cost * len(training.batches) / len(training.y),
+            self._row_cost + self._batch_cost * len(training.batches) / len(training.y),
             self._reading.classes,
-            column_names(given_x, x[0].size) if is_table and self._has_rows_apart(state, few) else (),
+            column_names(given_x, training.x[0].size) if has_boundary else (),
             target_name(given_y),
             self._reading.comparable,
-            is_random=not agree(loss, again, self.weights.precision),
+            is_random,
         )
 
-    def _as_examples(self, batches: list[Batch], total: int, batch_cost: float) -> Examples:
-        most = max(FEW_ROWS, int(4 * PASS_WORK / (batch_cost + 1)))
+    def _scaled(self, state: Array, factor: float) -> Array:
+        """With weights so many times as large."""
+        return np.append(state[: self.statistics], factor * state[self.statistics :])
+
+    def _examples(self, state: Array, batches: list[Batch], total: int) -> Examples:
+        most = max(FEW_ROWS, int(4 * PASS_WORK / (self._batch_cost + 1)))
         batches = [batches[index] for index in sample_rows(len(batches), most)]
         x, y = None, joined([each.y for each in batches], batches)
         if all(hasattr(each.x, "__array__") for each in batches):
@@ -226,9 +245,7 @@ class Model:
 
     def _read_predictions(self, state: Array, batch: Batch, all_y: Array) -> Reading:
         def outputs_times(factor: float) -> Array:
-            scaled = state.copy()
-            scaled[self.statistics :] *= factor
-            return self._predicted(scaled, batch.x)
+            return self._predicted(self._scaled(state, factor), batch.x)
 
         if self._functions.predict:
             outputs = outputs_times(1)

@@ -9,8 +9,8 @@ import numpy as np
 from torch import Tensor, nn
 
 from gdanim.capture.batches import Batch, joined
-from gdanim.capture.learner import Examples, Task, affordable_rows, column_names, target_name
-from gdanim.capture.model import FEW_ROWS, Functions, Model, agree
+from gdanim.capture.learner import Examples, Task, affordable_rows
+from gdanim.capture.model import FEW_ROWS, Functions, Model, agree, is_table
 from gdanim.capture.outputs import Reading
 from gdanim.capture.torch_check import FirstInput, some_losses, some_outputs
 from gdanim.capture.torch_data import TorchData
@@ -82,34 +82,20 @@ class TorchModel(Model):
         return as_array(self._run(state, partial(self._objective.outputs, x), "the data", seed))
 
     def _study(self, state: Array) -> Task:
-        given, held_out = self._data
-        (few, *_), _ = given.read(FEW_ROWS)
+        (few, *_), _ = self._data[0].read(FEW_ROWS)
         outputs, again = self._outputs(state, few.x), self._outputs(state, few.x, seed=1)
-        self._row_shape = few.x.shape[1:]
-        self._count_cost(state, few)
-        most = affordable_rows(self._row_cost, max(1, (few.x.size + outputs.size) // few.rows))
-        self._channels_last = any(len(shape) == 4 for shape in self.layout.values())
-        self._channels_last = self._channels_last and all(self._quick_way(state, [few], None))
-        training = self._examples(state, *given.read(most))
-        test = self._examples(state, *held_out.read(most)) if held_out else None
-
-        self._reading = reading = self._read_outputs(state, training, few, outputs)
-        given_x, given_y = given.pair or (None, None)
-        is_table = training.x is not None and training.x.ndim <= 2 and training.x.dtype.kind == "f"
-        is_random = not agree(outputs, again, self.weights.precision)
-        has_boundary = is_table and (self._rows_are_apart or is_random)
-        features = column_names(given_x, training.x[0].size) if has_boundary else ()
-        row_cost = self._row_cost + self._batch_cost * len(training.batches) / len(training.y)
-        classes, target = reading.classes, target_name(given_y)
-        return Task(training, test, row_cost, classes, features, target, reading.comparable, is_random)
-
-    def _count_cost(self, state: Array, batch: Batch) -> None:
-        work = partial(self._objective.outputs, batch.x)
-        self._row_cost, self._batch_cost = self._run(
-            state, partial(self.weights.cost, work, batch.rows), "the data"
-        )
+        self._row_shape, work = few.x.shape[1:], partial(self._objective.outputs, few.x)
+        self._row_cost, self._batch_cost = self._cost(state, work, few.rows)
         rows = ROWS_AT_ONCE * max(1, int(2000 / self._row_cost))
         self._rows_at_once = max(2, min(rows, int(WORK_AT_ONCE / self._row_cost)))
+        self._channels_last = any(len(shape) == 4 for shape in self.layout.values())
+        self._channels_last = self._channels_last and all(self._quick_way(state, [few], None))
+        numbers_in_a_row = max(1, (few.x.size + outputs.size) // few.rows)
+        training, test = self._read(state, affordable_rows(self._row_cost, numbers_in_a_row))
+        self._reading = self._read_outputs(state, training, few, outputs)
+        is_random = not agree(outputs, again, self.weights.precision)
+        has_boundary = is_table(training) and (self._rows_are_apart or is_random)
+        return self._as_task(training, test, has_boundary, is_random)
 
     def _quick_way(self, state: Array, batches: list[Batch], merged: Batch | None) -> tuple[bool, bool]:
         """Whether it gives the plain way's outputs, and its loss.
@@ -138,7 +124,7 @@ class TorchModel(Model):
             self._rows_are_apart &= same_outputs
             if same_outputs and same_loss and (len(batches) == 1 or not self._functions.metrics):
                 return Examples(merged.x, merged.y, total)
-        return self._as_examples(batches, total, self._batch_cost)
+        return super()._examples(state, batches, total)
 
     def _read_outputs(self, state: Array, training: Examples, batch: Batch, outputs: Array) -> Reading:
         if not training.y.size or joined([outputs], [batch]) is None:
@@ -155,10 +141,8 @@ class TorchModel(Model):
                 return np.nan
 
         def outputs_times(factor: float) -> Array:
-            scaled = state.copy()
-            scaled[self.statistics :] *= factor
             try:
-                return self._outputs(scaled, batch.x)
+                return self._outputs(self._scaled(state, factor), batch.x)
             except Exception:
                 return outputs
 

@@ -21,9 +21,18 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 
+def raised(power: int) -> str:
+    return str(power).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+
+
+def rounded_down(share: float, decimals: int = 0) -> float:
+    """To so many decimals of a percentage, so that 100% means every one."""
+    parts = math.pow(10, decimals + 2)
+    return math.floor(share * parts + 1e-6) / parts
+
+
 def percent(share: float, decimals: int = 0) -> str:
-    """Rounded down, so that 100% means every one."""
-    return f"{math.floor(share * 10 ** (decimals + 2) + 1e-9) / 10**decimals:.{decimals}f}%"
+    return f"{rounded_down(share, decimals):.{decimals}%}"
 
 
 def readings(figures: Mapping[str, float]) -> str:

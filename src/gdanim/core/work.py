@@ -5,6 +5,9 @@ The rule: work is counted, and never timed, so that a command gives the same res
 ordinary core. A job does as many operations as its budget pays for.
 """
 
+import os
+
+CORES = os.process_cpu_count() or 1  # they share the work out, and never change how much there is
 MILLISECOND, SECOND = 1e6, 1e9
 
 # Costs that do not depend on a size.

@@ -137,7 +137,7 @@ _IRIS_RATES = RateGuide(0.1, 0.03)
 # These are learnt so soon that the usual length would be mostly a still picture.
 _QUICK = {"mlp": Preset(epochs={"all": 200, "one": 10, "batch": 15})}
 _BRISK = {"mlp": Preset(epochs={"all": 500, "one": 25, "batch": 40})}
-_OVERFITTING = {"mlp": Preset(holdout_stretch=4)}
+_OVERFITTING = {"mlp": Preset(holdout_stretch=4)}  # long enough for the test loss to turn up
 # At one rate, gd, msgd and sgd differ only in their noise.
 _ONE_RATE = {
     "linear": Preset(guide=RateGuide(0.1, 0.05), epochs={"all": 50, "one": 4, "batch": 12}, batch_size=4)

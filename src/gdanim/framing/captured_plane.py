@@ -9,6 +9,7 @@ import numpy as np
 from gdanim.capture.scored import Scored
 from gdanim.core.arrays import Array, between, evenly_spaced, grid_points, surround
 from gdanim.core.errors import UsageError
+from gdanim.core.phrases import rounded_down
 from gdanim.core.progress import Progress
 from gdanim.core.work import GROUND_WORK
 from gdanim.framing.sampled_ground import choose_nodes, smooth_through
@@ -205,7 +206,7 @@ class Slice:
             sentence = message("a slice of {count:,} weights through the last step")
         return (
             message(sentence, count=self.size, step=self.last_step, name=self.home.label),
-            message("{held:.0%} of the movement lies in it", held=np.floor(100 * self.held + 1e-6) / 100),
+            message("{held:.0%} of the movement lies in it", held=rounded_down(self.held)),
         )
 
     def _nodes(self, bounds: Array, path: Array, affordable: float) -> Array:

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from gdanim.core.arrays import Array, inside, surround, thinned
+from gdanim.core.phrases import rounded_down
 from gdanim.core.work import FINE_GRID_WORK, GRID_WORK
 from gdanim.framing.bounds import (
     FARTHEST,
@@ -121,8 +122,7 @@ def _slice(
     else:
         back = _main_directions(points, end, origin)
     motion = points.var(0).sum()
-    held = (points @ back.T).var(0).sum() / motion if motion else 1
-    held = np.floor(100 * held + 1e-6) / 100  # 100% is said only of all of it
+    held = rounded_down((points @ back.T).var(0).sum() / motion if motion else 1)
     notes = (message("{count:,} parameters in 2-D: {held:.0%} of the motion", count=problem.size, held=held),)
     axes = _Axes(origin, back.T, back, (), notes)
     first, last = problem.quick_losses(np.array([points[0], end]))

@@ -61,6 +61,7 @@ def write_pictures(
 ) -> list[tuple[str, str]]:
     """`remake` lays the picture out afresh, so that text stays sharp in a smaller version. Returns notes."""
     encodings = encodings_of(drafts)
+    progress("Drawing", 0, 1)
     for path in drafts.keys() - encodings:
         write_still(scene, stills, path.suffix, drafts[path])
     if encodings:

@@ -9,9 +9,8 @@ from itertools import combinations_with_replacement, product
 import numpy as np
 
 from gdanim.core.arrays import Array
+from gdanim.core.phrases import raised
 from gdanim.spec import limits
-
-RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def _standardiser(inputs: Array, scale: bool) -> tuple[Array, Array]:
@@ -71,7 +70,7 @@ class Design:
         """As in x1, x1² and x1·x2."""
 
         def factor(feature: int, power: int) -> str:
-            return features[feature] + (str(power).translate(RAISED) if power > 1 else "")
+            return features[feature] + (raised(power) if power > 1 else "")
 
         return tuple("·".join(factor(*each) for each in Counter(term).items()) for term in self.terms)
 

@@ -18,6 +18,7 @@ from gdanim.optimisers.method import Curvature, Family
 from gdanim.problems import curvature
 from gdanim.problems.formula import NUDGE, Term
 from gdanim.problems.formula.model import parse_model
+from gdanim.problems.model_defaults import usual_batch_size
 from gdanim.problems.surface import Surface
 from gdanim.spec.settings import Spec, typed
 
@@ -49,7 +50,7 @@ class FormulaLoss:
         self.row_cost = 5.0 + 1.5 * len(self._text)
         self.cost = self.rows * self.row_cost + STEP_OVERHEAD / 2
         self.curvature_cost = 4 * self.size * self.step_cost(self.rows)
-        self.usual_batch_size = 32 if self.rows > 500 else min(10, max(2, self.rows // 4))
+        self.usual_batch_size = usual_batch_size(self.rows)
         self.sample = sample_rows(self.rows, GROUND_ROWS)
 
     # The mathematics. Parameters may come in a stack, of any shape before the last axis.

@@ -108,8 +108,8 @@ class MeanLoss:
         if rows is None:
             return float(self.losses(theta[None])[0] / self.y_unit**2)
         batch = self.training_rows[rows]
-        losses = self.network.row_scores(theta[None], batch.x, batch.y, loss_only=True)["loss"]
-        return float(losses.mean() + self._penalties(theta[None])[0])
+        sums = self.network.score_sums(theta[None], batch.x, batch.y, batch.weights, loss_only=True)
+        return float(sums["loss"][0] / len(batch) + self._penalties(theta[None])[0])
 
     @property
     def unit(self) -> float:

@@ -17,6 +17,10 @@ CURVATURE = {"linear": 1.0, "logistic": 0.25, "softmax": 0.5}
 EASY_RATE = {"linear": 0.1, "logistic": 0.5, "softmax": 0.5}
 
 
+def usual_batch_size(rows: int) -> int:
+    return 32 if rows > 500 else min(10, max(2, rows // 4))
+
+
 def starts(problem: MeanLoss, count: int, seed: int) -> list[Array]:
     network, random = problem.network, np.random.RandomState(seed)
     if network.deep:

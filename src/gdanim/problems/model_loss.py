@@ -51,7 +51,7 @@ class ModelLoss(MeanLoss):
 
     @property
     def usual_batch_size(self) -> int:
-        return self.preset.batch_size or (32 if self.rows > 500 else min(10, max(2, self.rows // 4)))
+        return self.preset.batch_size or model_defaults.usual_batch_size(self.rows)
 
     def step_cost(self, batch_size: int) -> float:
         if batch_size == self.rows and self.squares:

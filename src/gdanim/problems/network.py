@@ -11,6 +11,7 @@ import numpy as np
 from gdanim.core.arrays import Array, sigmoid, softmax
 
 Head = Literal["linear", "logistic", "softmax"]
+Scores = dict[str, Array]
 
 
 # Each activation, and its slope in terms of its own output.
@@ -136,28 +137,43 @@ class Network:
             hessian[np.ix_(places, places)] += (inputs * (weights * own)) @ inputs.T
         return hessian
 
-    def row_scores(self, thetas: Array, x: Array, y: Array, loss_only: bool) -> dict[str, Array]:
-        """Loss, and for classifiers error and accuracy: (vectors, rows)."""
+    def score_sums(self, thetas: Array, x: Array, y: Array, weights: Array, loss_only: bool) -> Scores:
+        """Loss, and for classifiers error and accuracy, summed over weighted rows: one for each vector."""
         z = self.outputs(thetas, x)
         if self.head == "linear":
-            return {"loss": np.square(z[:, 0] - y) / 2}
-        if self.head == "logistic":
-            against = z[:, 0] * (1.0 - 2 * y)  # the logit of the wrong class
-            losses = np.log1p(np.exp(-np.abs(against)))
-            losses += np.maximum(against, 0)
-        else:
-            z -= z.max(1, keepdims=True)
-            own = z[:, y, np.arange(len(y))]
-            losses = np.log(np.exp(z).sum(1)) - own
-        scores = {"loss": losses}
-        if loss_only:
-            return scores
-        if self.widths[-1] <= 2:
-            scores["error"] = 1 - np.exp(-losses)
-        if self.head == "logistic":
-            right = (z[:, 0] > 0) == (y > 0)
-        else:
-            tied = (z == 0).sum(1, dtype=np.uint8).max(1) > 1
-            right = own == 0
-            right[tied] = z[tied].argmax(1) == y  # slow, so kept for ties, which go to the first class
-        return scores | {"accuracy": right}
+            return {"loss": np.square(z[:, 0] - y) @ weights / 2}
+        return (_logistic_sums if self.head == "logistic" else _softmax_sums)(z, y, weights, loss_only)
+
+
+def _sum_of_log1p(values: Array, weights: Array) -> Array:
+    """Logarithms are slow, so rows share them where they can: (1 + a)(1 + b) = 1 + (a + b + ab)."""
+    if (weights == 1).all():
+        while len(weights) > 512 and len(weights) % 2 == 0:
+            half = len(weights) // 2
+            a, b = values[:, :half], values[:, half:]
+            values, weights = a + b + a * b, weights[:half]
+    return np.asarray(np.log1p(values) @ weights)
+
+
+def _logistic_sums(z: Array, y: Array, weights: Array, loss_only: bool) -> Scores:
+    against = z[:, 0] * (1.0 - 2 * y)  # the logit of the wrong class
+    odds = np.exp(-np.abs(against))  # of the less likely one
+    sums = {"loss": _sum_of_log1p(odds, weights) + np.maximum(against, 0) @ weights}
+    if not loss_only:
+        sums["error"] = np.maximum(odds, against > 0) / (1 + odds) @ weights
+        sums["accuracy"] = ((z[:, 0] > 0) == (y > 0)) @ weights
+    return sums
+
+
+def _softmax_sums(z: Array, y: Array, weights: Array, loss_only: bool) -> Scores:
+    z -= z.max(1, keepdims=True)
+    own = z[:, y, np.arange(len(y))]
+    losses = np.log(np.exp(z).sum(1)) - own
+    sums = {"loss": losses @ weights}
+    if loss_only:
+        return sums
+    if z.shape[1] == 2:
+        sums["error"] = (1 - np.exp(-losses)) @ weights
+    tied, right = (z == 0).sum(1, dtype=np.uint8).max(1) > 1, own == 0
+    right[tied] = z[tied].argmax(1) == y  # slow, so kept for ties, which go to the first class
+    return sums | {"accuracy": right @ weights}

@@ -1,16 +1,15 @@
 """A network's mean loss, error and accuracy over rows, for many parameter vectors at once."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 
 from gdanim.core.arrays import Array
-from gdanim.core.work import ONE_THREAD_WORK
+from gdanim.core.work import CORES, ONE_THREAD_WORK
 from gdanim.problems.network import Network
 
-BLOCK = 1 << 14  # numbers worked on at a time, so that they stay in the processor's cache
+BLOCK = 1 << 16  # numbers worked on at a time, so that they stay in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,14 +58,14 @@ def mean_scores(network: Network, thetas: Array, rows: Rows, loss_only: bool = F
         some = thetas[first : first + vectors_at_once]
         totals: dict[str, Array] = {}
         for block in blocks:
-            for name, values in network.row_scores(some, block.x, block.y, loss_only).items():
-                totals[name] = totals.get(name, 0) + values @ block.weights
+            for name, values in network.score_sums(some, block.x, block.y, block.weights, loss_only).items():
+                totals[name] = totals.get(name, 0) + values
         return totals
 
     firsts = range(0, len(thetas), vectors_at_once)
     if len(thetas) * len(rows) * network.row_cost < ONE_THREAD_WORK:
         parts = list(map(score, firsts))
     else:
-        with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
+        with ThreadPoolExecutor(min(8, CORES)) as pool:
             parts = list(pool.map(score, firsts))
     return {name: np.concatenate([part[name] for part in parts]) / count for name in parts[0]}

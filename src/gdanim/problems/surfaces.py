@@ -31,7 +31,7 @@ SURFACES = {surface.name: surface for surface in (
     Surface("parabola", "x^2", (-5, 5), (-4,), ((0,),), RateGuide(0.1, 0.3), 40),
     Surface("bowl", "x^2 + y^2", (-6, 6, -4, 4), (-5, 3), _ORIGIN, RateGuide(0.05, 0.2), 60),
     Surface("ravine", "0.1x^2 + 2y^2", (-6, 3, -3, 3), (-5, -2), _ORIGIN, RateGuide(0.4, 0.2), 60,
-            momenta={"momentum": (0.4, 0.5), "nesterov": (0.3, 0.6)}),
+            momenta={"momentum": (0.4, 0.5), "nesterov": (0.3, 0.6)}),  # at 0.9 they would lose to gd
     Surface("oval", "x^2 + 5y^2", (-5.6, 1.4, -2, 2), (-5, -1), _ORIGIN, RateGuide(0.08, 0.15), 30),
     Surface("gully", "0.002x^2 + 5(y - 0.05x)^2", (-6, 2, -1.5, 1.5), (-5, 0), _ORIGIN, RateGuide(0.1, 0.2),
             200, {"gd": 0.19, "sgd": 0.19, "msgd": 0.19, "ista": 0.19, "momentum": 0.37, "nesterov": 0.13,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from gdanim.core.arrays import Array, between, grid_points, surround
+from gdanim.core.arrays import Array, between, grid_points, inside, surround
 from gdanim.core.errors import UsageError
 from gdanim.languages import message
 from gdanim.spec.constraints import Constraint
@@ -47,7 +47,7 @@ class Plane:
         return larger if same else self
 
     def holds(self, point: Array) -> bool:
-        return bool(((point >= self.bounds[0]) & (point <= self.bounds[1])).all())
+        return bool(inside(point, self.bounds).all())
 
     def beside(self, others: Iterable["Plane"]) -> "Plane":
         """With one view for all the planes that have its coordinates, so that they can be compared."""

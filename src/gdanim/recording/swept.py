@@ -75,9 +75,7 @@ class Refits:
 
     xs: Array
     fits: Array  # samples by values by places
-    truth: (
-        Array | None
-    )  # where it is known. The samples then have fresh noise, and otherwise are redrawn rows
+    truth: Array | None  # where it is known, the samples have fresh noise. Otherwise they are redrawn rows
 
     @cached_property
     def errors(self) -> dict[str, Array]:

@@ -12,11 +12,12 @@ from gdanim.problems.model_loss import ModelLoss
 from gdanim.problems.problem import Problem
 from gdanim.recording.verdict import Outcome
 from gdanim.training.loop import Descent, Training
-from gdanim.training.run import KEPT_NUMBERS, OVERFLOW, Run, kept_steps, most_kept, train_run
+from gdanim.training.run import OVERFLOW, Run, kept_steps, most_kept, train_run
 
 # The options that may differ within a stack, as they change no shape and no batch.
 OF_THE_STEP = ("lr", "clip", "noise", "momentum", "beta1", "beta2", "weight_decay")
 OF_THE_LOSS = ("l1", "l2")
+STACKED_NUMBERS = 16_000_000  # that are kept of a stack. A low one would be mostly Python's overhead
 SHARE_OF_OVERHEAD = 0.01  # what one more run adds to the fixed cost of a step
 
 
@@ -79,7 +80,7 @@ def train_in_lockstep(
     steps = kept_steps(trainings[0].steps, most_kept(first))
     places = {step: place for place, step in enumerate(steps.tolist())}
     in_a_step = trainings[0].step_cost(first) / 10  # about as many numbers as a step works on
-    height = max(1, int(KEPT_NUMBERS / max(len(steps) * first.size, in_a_step)))
+    height = max(1, int(STACKED_NUMBERS / max(len(steps) * first.size, in_a_step)))
     for top in range(0, len(trainings), height):
         some = slice(top, top + height)
         starts = np.tile(start, (len(trainings[some]), 1))

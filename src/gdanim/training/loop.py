@@ -153,7 +153,7 @@ class Descent:
     def __iter__(self) -> Iterator[Step]:
         training, method = self.training, self.training.optimiser.method
         loss = Evaluator(self.problem, training.clip, training.noise, training.seed, training.constraint)
-        theta, state = self.start, method.init(self.start)
+        theta, state, is_taped = self.start, method.init(self.start), training.is_users_rule
         for number, rows in zip(range(1, training.last_step + 1), self.batches, strict=False):
             loss.use(rows)
             taken, count = self.tape[number - 1] if number <= len(self.tape) else (None, 0)
@@ -163,7 +163,7 @@ class Descent:
                 self.stopped = True
                 return
             theta, state, rate, explanation = stepped
-            if taken is None and training.is_users_rule:
+            if is_taped and taken is None:
                 self.tape.append((theta, loss.count))
             if training.constraint:
                 theta = training.feasible(theta)

@@ -137,7 +137,8 @@ class _Kept:
 
     def follow(self, steps: Iterable[Step], wanted: Container[int], advance: Callable[[int], None]) -> None:
         for step in steps:
-            if not np.abs(step.theta).max() < OVERFLOW:
+            # The length is quicker to find, and bounds every entry.
+            if not (step.theta.dot(step.theta) < OVERFLOW or np.abs(step.theta).max() < OVERFLOW):
                 self.overflowed = True
                 return
             self.reached = step.number

@@ -6,8 +6,9 @@ from dataclasses import dataclass, fields, is_dataclass, replace
 from fractions import Fraction
 from typing import Any
 
+from gdanim.core.phrases import raised
+
 LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_RAISED = dict(zip("23456789", "²³⁴⁵⁶⁷⁸⁹", strict=True))
 NO_INDEX = -1
 IMPLIED = ""  # the operator in 2x
 OPERATORS = {
@@ -134,8 +135,8 @@ def typeset(node: Node) -> str:
             return str(node)
         case Negative(operand):
             return "−" + _bracketed(operand, Sum, Negative)
-        case Power(base, Number(text)) if text in _RAISED:
-            return _bracketed(base, Chain, Negative, Power) + _RAISED[text]
+        case Power(base, Number(text)) if len(text) == 1 and text > "1":
+            return _bracketed(base, Chain, Negative, Power) + raised(int(text))
         case Power(base, exponent):
             return "^".join(_bracketed(part, Chain, Negative, Power) for part in (base, exponent))
         case Call(name, arguments):

@@ -3,7 +3,7 @@
 A Line2D spends ten times as long on checking its data as Agg spends on drawing it.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import Any, cast
@@ -193,8 +193,13 @@ class Stroke(Mark):
             self.stroke(renderer, Path(self.points), self.colour, self.width, self.dash)
 
 
+def one_line(lines: Iterable[Array]) -> Array:
+    """As one Stroke's points."""
+    return np.vstack([NOWHERE, *(piece for line in lines for piece in (line, BREAK))])
+
+
 def joined(lines: Array) -> Array:
-    """Equally long lines, (lines, points, 2), as one Stroke's points."""
+    """The same, and quicker, for equally long lines: (lines, points, 2)."""
     return np.concatenate([lines, np.full((len(lines), 1, 2), np.nan)], 1).reshape(-1, 2)
 
 

@@ -49,6 +49,11 @@ class Theme:
     def tint(self, colour: str, strength: float) -> str:
         return mix(self.paper, colour, strength)
 
+    def legible(self, colour: str, least: float = 3) -> str:
+        """Moved towards the ink until words in it have this contrast with the paper."""
+        shades = (mix(colour, self.ink, tenths / 10) for tenths in range(11))
+        return next(each for each in shades if contrast(each, self.paper) >= least)
+
     def strongest_tint(self, colour: str) -> float:
         """The strength of shading in this colour on which every run can still be seen."""
         strengths = (percent / 100 for percent in range(35, 0, -1))

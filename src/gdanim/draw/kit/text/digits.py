@@ -9,10 +9,10 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from gdanim.core.arrays import Array
+from gdanim.core.phrases import raised
 
 Ticks = list[tuple[float, str]]
 DUST = 1e-20  # what is left of a loss that is zero but for rounding
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def signed(text: str) -> str:
@@ -122,9 +122,7 @@ def log_ticks(low: float, high: float, most: int) -> Ticks:
     if high - low < 2.5 and plain and most > 2:  # two ticks would not show what kind of scale this is
         values = [lead * 10.0**power for power in range(math.floor(low), math.ceil(high)) for lead in (1, 3)]
         return [(math.log10(at), f"{at:g}") for at in values if low <= math.log10(at) <= high]
-    return [
-        (power, f"{10.0**power:g}" if plain else "10" + str(power).translate(_RAISED)) for power in powers
-    ]
+    return [(power, f"{10.0**power:g}" if plain else "10" + raised(power)) for power in powers]
 
 
 class LogScale(NamedTuple):

@@ -146,6 +146,10 @@ class LiveText(Mark):
         self._kept_pen = lru_cache(1)(lambda renderer: self.pen(renderer, "black", 0))
         self._kept_image = lru_cache(1)(self._image)
 
+    @property
+    def is_shown(self) -> bool:
+        return bool(self.text.strip())
+
     def _image(
         self, dpi: float, text: str, baseline: tuple[float, float], colour: str
     ) -> tuple[int, int, Array]:
@@ -163,12 +167,12 @@ class LiveText(Mark):
         """Making the pen and finding the place take longer than copying the pixels."""
         if self.upright:
             self.paint(renderer)
-        elif self.text.strip():
+        elif self.is_shown:
             image = self._kept_image(renderer.dpi, self.text, (*self.baseline,), self.colour)
             renderer.draw_image(self._kept_pen(renderer), *image)
 
     def paint(self, renderer: RendererBase) -> None:
-        if not self.text.strip():
+        if not self.is_shown:
             return
         self.fonts.cover(self.text)
         pixels_per_point = cast(float, renderer.points_to_pixels(1.0))

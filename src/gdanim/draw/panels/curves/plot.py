@@ -7,7 +7,7 @@ import numpy as np
 
 from gdanim.core.arrays import Array, between, thinned
 from gdanim.core.moment import Moment
-from gdanim.draw.kit.marks.marks import NOWHERE, Arrow, Dot, Dots, Stroke
+from gdanim.draw.kit.marks.marks import NOWHERE, Arrow, Dot, Stroke
 from gdanim.draw.kit.marks.theme import Theme
 from gdanim.draw.kit.marks.trails import Trail
 from gdanim.draw.kit.page.page import Box, Page, Seek
@@ -24,11 +24,11 @@ from gdanim.draw.panels.parts.labels import add_label, at
 from gdanim.draw.panels.parts.paths import (
     WIDTH,
     Paths,
+    add_crosses,
     add_heads,
     add_trails,
     beaded,
-    divergence_dot,
-    way_out,
+    ways_out,
 )
 from gdanim.draw.panels.parts.tracks import Track, View
 from gdanim.languages import say
@@ -74,21 +74,6 @@ def _ink(plot: Plot, curves: Sequence[Array]) -> Ink:
     lines = [thinned(plot.on_page(plot.near(curve)), 2000) for curve in curves]
     ways = [np.linspace(line[:-1], line[1:], max(8, 8000 // len(line))).reshape(-1, 2) for line in lines]
     return Ink(plot.box, np.vstack(ways))
-
-
-def _add_crosses(plot: Plot, paths: Paths) -> list[Seek]:
-    """Where runs diverge. Their tips say so, since a word beside a cross would lie in the tips' way."""
-    exits = [
-        way for track, points in paths.items() if track.diverged and (way := way_out(plot, track, points))
-    ]
-    if not exits:
-        return []
-    crosses = plot.page.move(Dots(plot.loose_space, divergence_dot(plot.theme)))
-
-    def seek(moment: Moment) -> None:
-        crosses.points = np.array([place for time, place in exits if moment.time >= time] or NOWHERE)
-
-    return [seek]
 
 
 def _add_arrows(plot: Plot, paths: Paths) -> list[Seek]:
@@ -159,6 +144,6 @@ def draw_curves(page: Page, cell: Box, view: View, curve: Curve) -> list[Seek]:
     if curve.is_loss:
         seeks += add_lowest(plot, clock, tests, ink, best_dot(theme))
     seeks.append(add_heads(plot, paths, clock.place))
-    if curve.shows_divergence:
-        seeks += _add_crosses(plot, paths)
+    if curve.shows_divergence and (exits := ways_out(plot, paths)):
+        seeks.append(add_crosses(plot, exits))  # with no word, which would lie in the tips' way
     return seeks + _add_arrows(plot, paths)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gdanim.core.arrays import Array
+from gdanim.core.phrases import raised
 from gdanim.draw.kit.page.plot import Axis
 from gdanim.draw.kit.text.digits import Ticks, exact, linear_ticks, log_ticks
 
@@ -13,7 +14,6 @@ LOG_RATIO = 40  # values that span more than this get a log axis
 DECADES = 10
 ROOM = 50  # a factor
 NEAR = 0.17  # of the axis
-RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def round_the_test_loss(low: float, high: float, training: Array, tests: Array) -> tuple[float, float]:
@@ -25,7 +25,7 @@ def round_the_test_loss(low: float, high: float, training: Array, tests: Array) 
 def _log_ticks_to_the_ends(low: float, high: float, most: int) -> Ticks:
     """With a round number near either end, so that a curve's first and last values can be read off."""
     ticks, span = log_ticks(low, high, most), high - low
-    raised = any(not label[-1].isdecimal() for _, label in ticks)
+    has_powers = any(not label[-1].isdecimal() for _, label in ticks)
     for end in (low, high):
         if any(abs(at - end) <= NEAR * span for at, _ in ticks):
             continue
@@ -34,8 +34,8 @@ def _log_ticks_to_the_ends(low: float, high: float, most: int) -> Ticks:
             place = power + math.log10(lead)
             if low <= place <= high and abs(place - end) <= NEAR * span:
                 label = exact(float(f"{lead}e{power}"))
-                if raised and lead == 1:
-                    label = "10" + str(power).translate(RAISED)
+                if has_powers and lead == 1:
+                    label = "10" + raised(power)
                 ticks = [tick for tick in ticks if abs(tick[0] - place) > 0.5 * span / most] + [
                     (place, label)
                 ]

@@ -8,8 +8,6 @@ import numpy as np
 from gdanim.core.arrays import Array
 from gdanim.core.moment import Moment
 from gdanim.draw.kit.marks.marks import Dot
-from gdanim.draw.kit.marks.theme import Theme, mix
-from gdanim.draw.kit.marks.vision import contrast
 from gdanim.draw.kit.page.page import BODY, LARGE, SMALL, Box, Page
 from gdanim.draw.kit.page.placer import Ink, Placer
 from gdanim.draw.kit.page.plot import LINE, Key, Plot
@@ -21,18 +19,12 @@ MOST_NAMES = 6
 PITCH = 12  # between the spots that are tried
 USUAL_GAP, WIDEST_GAP = 18, 60  # from a name to the nearest of its rows
 NEIGHBOURS = 3  # so many of its own rows must be nearer to a name than any other row is
-LEAST_CONTRAST = 3
 
 
 class Cloud(NamedTuple):
     dot: Dot  # for the key
     name: str
     points: Array
-
-
-def legible(theme: Theme, colour: str) -> str:
-    shades = (mix(colour, theme.ink, tenth / 10) for tenth in range(11))
-    return next(each for each in shades if contrast(each, theme.paper) >= LEAST_CONTRAST)
 
 
 def _gaps(xs: Array, ys: Array, half: Array, points: Array) -> Array:
@@ -126,7 +118,7 @@ class CloudNames:
 
     def add_to(self, plot: Plot) -> None:
         for cloud, spot in zip(self._clouds, self._spots, strict=False):
-            (x, y), colour = plot.on_page(spot), legible(plot.theme, cloud.dot.fill or plot.theme.ink)
+            (x, y), colour = plot.on_page(spot), plot.theme.legible(cloud.dot.fill or plot.theme.ink)
             plot.page.live_text(x, y + self._size / 3, self._size, colour, "center").text = cloud.name
 
 

@@ -11,7 +11,7 @@ from gdanim.draw.kit.marks.marks import NOWHERE, Dots, Fills, Stroke
 from gdanim.draw.kit.page.page import SMALL, Box, Page, Seek
 from gdanim.draw.kit.page.plot import BARE, Plot
 from gdanim.draw.kit.text.digits import short, told_apart
-from gdanim.draw.panels.landscape.arrows import add_working, explained_step
+from gdanim.draw.panels.landscape.arrows import RECENT, add_working, explained_step
 from gdanim.draw.panels.landscape.limits import shade_inside, zero_axes, zero_lines, zero_stroke
 from gdanim.draw.panels.landscape.working import Part, Shape, shapes_of
 from gdanim.draw.panels.parts.tracks import View
@@ -21,7 +21,6 @@ from gdanim.recording.plane import Plane, outline_in
 FILLED = 0.6  # of the panel
 LABEL_ROOM = 0.45  # of the step's width, kept clear for the name of its last arrow
 TINY, LARGE_STEP = 0.05, 0.12  # of the landscape's longer side
-RECENT = 12  # steps of the path
 MOST_GROWTH = 3  # of the view, for the sake of the model's ellipse
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gdanim.core.arrays import Array, between
-from gdanim.draw.kit.marks.marks import NOWHERE, Dot, Dots, Stroke
+from gdanim.draw.kit.marks.marks import NOWHERE, Dots, Stroke
 from gdanim.draw.kit.page.page import Box, Page, Seek
 from gdanim.draw.kit.page.plot import Key, Plot
 from gdanim.draw.panels.landscape.arrows import add_working, working_lines
@@ -22,7 +22,7 @@ from gdanim.draw.panels.landscape.landmarks import (
 from gdanim.draw.panels.landscape.limits import add_sets, zero_axes, zero_lines, zero_stroke
 from gdanim.draw.panels.parts.labels import add_label, at, bring_forward
 from gdanim.draw.panels.parts.names import add_names
-from gdanim.draw.panels.parts.paths import add_divergence, add_heads, add_trails, cut_when_gone
+from gdanim.draw.panels.parts.paths import add_divergence, add_heads, add_trails, by_start_dot, cut_when_gone
 from gdanim.draw.panels.parts.tracks import View, by_label
 from gdanim.languages import say
 from gdanim.recording.plane import Plane, outline_in
@@ -59,10 +59,8 @@ def _marked(page: Page, cell: Box, title: str, view: View, key: Key) -> Marked:
     if view.spec.ground == "batch":
         from gdanim.draw.panels.landscape.batch import add_batch_ground
 
-        seeks, contours = (
-            [add_batch_ground(ground, stroke, view)],
-            {},
-        )  # its levels change, so none is numbered
+        seeks.append(add_batch_ground(ground, stroke, view))
+        contours = {}  # its levels change, so none is numbered
     add_sets(plot, plane.constraints)
     page.still(zero_stroke(plot, zero_lines(plot.bounds, zero_axes(view))))
     if plane.valley is not None:
@@ -99,12 +97,8 @@ def flat_panel(page: Page, cell: Box, title: str, view: View, key: Key) -> list[
     for track, points in paths.items():
         paths[track] = cut_when_gone(points, np.isfinite(plot.masked(points)[:, 0]), track, view)
     seeks.append(add_trails(plot, view, paths, dotted=True))
-    one_start = len(tracks) > 1 and len({track.thetas[0].tobytes() for track in tracks}) == 1
-    for colour in dict.fromkeys(track.colour for track in tracks):
-        origins = plot.masked(np.array([paths[track][0] for track in tracks if track.colour == colour]))
-        page.move(
-            Dots(plot.loose_space, Dot("o", 11, theme.paper, theme.ink if one_start else colour, 2), origins)
-        )
+    for dot, alike in by_start_dot(theme, tracks).items():
+        page.move(Dots(plot.loose_space, dot, plot.masked(np.array([paths[track][0] for track in alike]))))
     if view.recording.explained:
         seeks += [add_working(plot, starts[0], view) for starts in by_label(tracks)]
     seeks.append(add_heads(plot, paths))

@@ -30,9 +30,7 @@ RING_SPACING = 26  # points of the panel's mean side for each contour
 class Ground(NamedTuple):
     plot: Plot
     place: Place
-    contours: dict[
-        float, Array
-    ]  # by their loss. They are drawn once it is known what their labels must avoid
+    contours: dict[float, Array]  # by their loss. Not drawn yet, as their labels must avoid the paths
     curve: Array = NOWHERE
 
 

@@ -5,7 +5,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib.backend_bases import RendererBase
 
 from gdanim.core.arrays import Array
 from gdanim.core.explanation import Explanation
@@ -16,6 +15,7 @@ from gdanim.draw.kit.page.plot import Plot
 from gdanim.draw.kit.text.live_text import LiveText
 from gdanim.draw.kit.text.tag import Tag
 from gdanim.draw.panels.landscape.working import CIRCLE, LEGS, Part, Shape
+from gdanim.draw.panels.parts.labels import along
 
 Names = dict[Part, str]
 Drawn = tuple[list[Shape], Names, list[Array]]  # on the page: a step's shapes, their names, and other lines
@@ -52,7 +52,7 @@ def _free_place(placer: Placer, mark: Array, half: Array, rivals: Array) -> Arra
     for gap in GAPS:
         places = placer.pulled_in((_anchors(mark)[:, None] + SIDES * (half + gap)).reshape(-1, 2), half + 4)
         clearance = placer.clearance(places, half)
-        lead = np.minimum(_distances(places, half, rivals) - _distances(places, half, _traced(mark)), gap)
+        lead = np.minimum(_distances(places, half, rivals) - _distances(places, half, _traced([mark])), gap)
         fit = (clearance >= (CLEAR if len(mark) == 2 else CLEAR + 4)) & (lead > -1)
         costs = 0.15 * np.hypot(*(places - mark.mean(0)).T) - (clearance + lead)
         if fit.any() and (best := placer.choose(places[fit], half, costs[fit])) is not None:
@@ -60,19 +60,9 @@ def _free_place(placer: Placer, mark: Array, half: Array, rivals: Array) -> Arra
     return None
 
 
-def _traced(points: Array) -> Array:
-    """Points all along a line."""
-    if len(points) < 2:
-        return points
-    moves = np.diff(points, axis=0)
-    counts = (np.nan_to_num(np.abs(moves).max(1)) / 8).clip(0, 200).astype(int) + 1
-    shares = (np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)) / np.repeat(
-        counts, counts
-    )
-    along = np.vstack(
-        [np.repeat(points[:-1], counts, 0) + shares[:, None] * np.repeat(moves, counts, 0), points[-1]]
-    )
-    return np.asarray(along[np.isfinite(along).all(1)])
+def _traced(lines: Iterable[Array]) -> Array:
+    points = np.vstack([NOWHERE, *(along([line], CLEAR, most=1000) for line in lines)])
+    return np.asarray(points[np.isfinite(points).all(1)])
 
 
 def _boxes(page: Page, marks: Iterable[object]) -> Iterator[tuple[Array, Array]]:
@@ -92,11 +82,12 @@ class Name(LiveText):
         self.page = page
         self.label: Label | None = None  # in the step on show, though it may not be due yet
 
-    def paint(self, renderer: RendererBase) -> None:
-        if self.text and (label := self.label):
-            others = _boxes(self.page, self.page.moving)
-            if not any(within(label.centre, centre, label.half + half + (6, 0)) for centre, half in others):
-                super().paint(renderer)
+    @property
+    def is_shown(self) -> bool:
+        if not (super().is_shown and (label := self.label)):
+            return False
+        others = _boxes(self.page, self.page.moving)
+        return not any(within(label.centre, centre, label.half + half + (6, 0)) for centre, half in others)
 
 
 def _wanted(plot: Plot, shapes: list[Shape], names: Names) -> list[Shape]:
@@ -111,7 +102,7 @@ def _wanted(plot: Plot, shapes: list[Shape], names: Names) -> list[Shape]:
 
 
 def _placer(plot: Plot, lines: list[Array], boxes: list[tuple[Array, Array]]) -> Placer:
-    placer, ink = Placer(plot.box), np.vstack([NOWHERE, *map(_traced, lines)])
+    placer, ink = Placer(plot.box), _traced(lines)
     placer.keep_off(ink[placer.holds(ink)])
     for centre, half in boxes:
         placer.keep_off(centre[None], half)
@@ -147,7 +138,7 @@ def add_labels(
                 alike = [
                     each.points for each in wanted if each is not shape and len(each.points) == len(mark)
                 ]
-                centre = _free_place(placer, mark, half, np.vstack([NOWHERE, *map(_traced, alike)]))
+                centre = _free_place(placer, mark, half, _traced(alike))
                 if centre is not None:
                     plan[part] = Label(shape, names[part], centre, half, descent)
                     taken.append((centre, half))

@@ -134,8 +134,6 @@ def _add_search(plot: Plot, track: Track) -> Seek:
 
 
 def draw(page: Page, cell: Box, view: View) -> list[Seek]:
-    if not view.spec.explain:
-        raise UsageError("The search panel shows one step at a time. Add --explain.")
     if not any(map(searches_of, view.all_tracks)):
         raise UsageError(
             "The search panel needs a step that a line search chose, and there is none. "

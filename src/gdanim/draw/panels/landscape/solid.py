@@ -32,6 +32,8 @@ from gdanim.draw.panels.parts.names import add_names
 from gdanim.draw.panels.parts.paths import (
     BORDER,
     WIDTH,
+    by_head_dot,
+    by_start_dot,
     cut_when_gone,
     depths_of,
     divergence_dot,
@@ -118,14 +120,10 @@ def _add_scale(block: Block, contours: dict[float, Array], lines: list[Array]) -
 
 
 def _add_starts(block: Block, drapes: dict[Track, Drape]) -> Seek:
-    theme = block.plot.theme
-    landmarks = []
-    one_start = len(drapes) > 1 and len({track.thetas[0].tobytes() for track in drapes}) == 1
-    starts: dict[str, list[Array]] = {}
-    for track, line in drapes.items():
-        starts.setdefault(theme.ink if one_start else track.colour, []).append(line.points[0])
-    for colour, points in starts.items():
-        landmarks.append((DrapedDots(block, Dot("o", 11, theme.paper, colour, 2)), np.array(points)))
+    landmarks = [
+        (DrapedDots(block, dot), np.array([drapes[track].points[0] for track in alike]))
+        for dot, alike in by_start_dot(block.plot.theme, list(drapes)).items()
+    ]
 
     def seek(moment: Moment) -> None:
         for dots, points in landmarks:
@@ -185,11 +183,10 @@ def _add_paths(
     if view.recording.explained:
         seeks += [add_working(plot, starts[0], view, place=place) for starts in by_label(view.tracks)]
 
-    alike: dict[Dot, list[int]] = {}
-    for rank, track in enumerate(tracks):
-        head = track.head(plot.theme)
-        alike.setdefault(replace(head, size=head.size + 1.5 * BORDER * depths[track]), []).append(rank)
-    heads = [(DrapedDots(block, dot), ranks) for dot, ranks in alike.items()]
+    heads = [
+        (DrapedDots(block, dot), [tracks.index(track) for track in alike])
+        for dot, alike in by_head_dot(plot.theme, depths).items()
+    ]
 
     def tips_of(tracks: Sequence[Track], moment: Moment) -> Array:
         return terrain.lift(np.array([track.glide(places[track], moment) for track in tracks]))

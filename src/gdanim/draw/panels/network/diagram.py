@@ -9,7 +9,6 @@ from gdanim.core.moment import Moment
 from gdanim.draw.kit.marks.marks import Dots, Stroke, joined
 from gdanim.draw.kit.page.page import BODY, SMALL, Box, Page, Seek, wrap
 from gdanim.draw.kit.page.plot import LINE
-from gdanim.draw.panels.data.names import legible
 from gdanim.draw.panels.network.chart import Chart
 from gdanim.draw.panels.network.edges import Edges, curves_between
 from gdanim.draw.panels.network.layout import LEAST_GAP, Column, NetworkLayout, lay_out
@@ -89,7 +88,7 @@ def _name_classes(page: Page, output: Box, chart: Chart) -> None:
     for cloud, name, (row, x) in zip(clouds, names, places, strict=True):
         left, baseline = output.left + indent + x, output.bottom + LINE * (row + 1) + 2
         page.swatch(left, baseline, cloud.dot)
-        page.write(left + 20, baseline, name, BODY, legible(page.theme, cloud.dot.fill or page.theme.ink))
+        page.write(left + 20, baseline, name, BODY, page.theme.legible(cloud.dot.fill or page.theme.ink))
 
 
 def _output_ports(box: Box, count: int) -> Array:

@@ -8,7 +8,7 @@ from matplotlib.colors import to_hex
 
 from gdanim.core.arrays import Array
 from gdanim.core.moment import Moment
-from gdanim.draw.kit.marks.marks import BREAK, NOWHERE, Stroke
+from gdanim.draw.kit.marks.marks import NOWHERE, Stroke, one_line
 from gdanim.draw.kit.page.page import SMALL, Seek, Where
 from gdanim.draw.kit.page.placer import CELL, Ink, Placer
 from gdanim.draw.kit.page.plot import Plot
@@ -33,16 +33,15 @@ def since(time: float) -> Callable[[Moment], bool]:
     return lambda moment: moment.time >= time
 
 
-def along(lines: Sequence[Array]) -> Array:
-    """Points all along the lines, about a cell apart."""
-    points = np.vstack([NOWHERE, *(piece for line in lines for piece in (line, BREAK))])
+def along(lines: Sequence[Array], spacing: float = CELL, most: int = 200_000) -> Array:
+    """Points all along the lines: about `spacing` apart, or further if there would be more than `most`."""
+    points = one_line(lines)
     moves = np.nan_to_num(np.diff(points, axis=0))
     lengths = np.hypot(*moves.T)
-    counts = np.ceil(lengths / max(CELL, lengths.sum() / 2e5)).astype(int).clip(1)
-    shares = (np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)) / np.repeat(
-        counts, counts
-    )
-    return np.asarray(np.repeat(points[:-1], counts, 0) + shares[:, None] * np.repeat(moves, counts, 0))
+    counts = np.ceil(lengths / max(spacing, lengths.sum() / most)).astype(int).clip(1)
+    of_point = np.repeat(np.arange(len(moves)), counts)
+    shares = (np.arange(len(of_point)) - (counts.cumsum() - counts)[of_point]) / counts[of_point]
+    return np.asarray(points[of_point] + shares[:, None] * moves[of_point])
 
 
 class Label(Tag):

@@ -142,13 +142,30 @@ def locate_heads(
     plot.locator.heads |= {starts[0].label: partial(on_page, starts) for starts in by_label(tracks)}
 
 
-def add_heads(plot: Plot, paths: Paths, clock: Clock = np.asarray) -> Seek:
-    """A head under another is larger, like its path."""
-    depths = depths_of(plot, paths)
+def start_dot(theme: Theme, colour: str) -> Dot:
+    return Dot("o", 11, theme.paper, colour, 2)
+
+
+def by_start_dot(theme: Theme, tracks: Sequence[Track]) -> dict[Dot, list[Track]]:
+    """A start that all the runs share has none of their colours."""
+    is_shared = len(tracks) > 1 and len({track.thetas[0].tobytes() for track in tracks}) == 1
     alike: dict[Dot, list[Track]] = {}
-    for track in sorted(paths, key=lambda track: -depths[track]):
-        head = track.head(plot.theme)
+    for track in tracks:
+        alike.setdefault(start_dot(theme, theme.ink if is_shared else track.colour), []).append(track)
+    return alike
+
+
+def by_head_dot(theme: Theme, depths: Mapping[Track, int]) -> dict[Dot, list[Track]]:
+    """A head under another is larger, like its path, and comes first."""
+    alike: dict[Dot, list[Track]] = {}
+    for track in sorted(depths, key=lambda track: -depths[track]):
+        head = track.head(theme)
         alike.setdefault(replace(head, size=head.size + 1.5 * BORDER * depths[track]), []).append(track)
+    return alike
+
+
+def add_heads(plot: Plot, paths: Paths, clock: Clock = np.asarray) -> Seek:
+    alike = by_head_dot(plot.theme, depths_of(plot, paths))
     heads = [(plot.page.move(Dots(plot.loose_space, dot)), tracks) for dot, tracks in alike.items()]
     everywhere_in_view = all(np.isfinite(plot.masked(points)).all() for points in paths.values())
 
@@ -181,24 +198,30 @@ def way_out(plot: Plot, track: Track, points: Array) -> tuple[float, Array] | No
     return time, points[before] + np.nanmin(np.abs((edges - points[before]) / move)) * move
 
 
-def add_divergence(plot: Plot, paths: Paths, obstacles: Sequence[Array] = ()) -> list[Seek]:
-    """A cross and a word, from the time of the verdict. The word avoids the page's `obstacles`."""
-    ways = [way_out(plot, track, points) for track, points in paths.items() if track.diverged]
-    exits = [way for way in ways if way is not None]
-    if not exits:
-        return []
+def ways_out(plot: Plot, paths: Paths) -> list[tuple[float, Array]]:
+    """Of the runs that diverge, the earliest first."""
+    ways = (way_out(plot, track, points) for track, points in paths.items() if track.diverged)
+    return sorted(filter(None, ways), key=lambda way: way[0])
+
+
+def add_crosses(plot: Plot, exits: Sequence[tuple[float, Array]]) -> Seek:
     crosses = plot.page.move(Dots(plot.loose_space, divergence_dot(plot.theme)))
 
     def seek(moment: Moment) -> None:
-        passed = [place for time, place in exits if moment.time >= time]
-        crosses.points = np.array(passed) if passed else NOWHERE
+        crosses.points = np.array([place for time, place in exits if moment.time >= time] or NOWHERE)
 
-    exits.sort(key=lambda way: way[0])
+    return seek
+
+
+def add_divergence(plot: Plot, paths: Paths, obstacles: Sequence[Array] = ()) -> list[Seek]:
+    """A cross and a word, from the time of the verdict. The word avoids the page's `obstacles`."""
+    exits = ways_out(plot, paths)
+    if not exits:
+        return []
     spots = plot.on_page(np.array([place for _, place in exits]))
     lines = [plot.on_page(plot.near(points)) for points in paths.values()]
     lines += [*(line[-1:] for line in lines), *spots[:, None], *obstacles]
-    seeks: list[Seek] = [seek]
-    named = NOWHERE
+    seeks, named = [add_crosses(plot, exits)], NOWHERE
     for (time, _), spot in zip(exits, spots[:, None], strict=True):
         if len(named) < MOST_CROSSES_NAMED and (np.hypot(*(named - spot).T) > ONE_CROSS).all():
             named = np.vstack([named, spot])

@@ -4,7 +4,7 @@ import numpy as np
 
 from gdanim.core.arrays import Array, evenly_spaced
 from gdanim.core.moment import Moment
-from gdanim.draw.kit.marks.marks import Stroke, line_swatch
+from gdanim.draw.kit.marks.marks import Stroke, line_swatch, one_line
 from gdanim.draw.kit.page.page import Box, Page, Seek
 from gdanim.draw.kit.page.plot import Plot
 from gdanim.draw.panels.curves.clock_axis import ClockAxis, clock_unit
@@ -13,7 +13,7 @@ from gdanim.draw.panels.curves.plot import Figure, scale_of
 from gdanim.draw.panels.parts.paths import WIDTH
 from gdanim.draw.panels.parts.tracks import plain_view
 from gdanim.draw.panels.sweep.labels import Label, Labels
-from gdanim.draw.panels.sweep.whole_runs import add_whole_runs, one_line, runs_at
+from gdanim.draw.panels.sweep.whole_runs import add_whole_runs, runs_at
 from gdanim.languages import say
 from gdanim.recording.swept import SweepRecording
 from gdanim.spec.settings import Spec

@@ -8,13 +8,12 @@ import numpy as np
 from gdanim.core.arrays import Array, evenly_spaced
 from gdanim.core.maths import CLOSE, OPEN
 from gdanim.core.moment import Moment
-from gdanim.draw.kit.marks.marks import BREAK, NOWHERE, Dot
-from gdanim.draw.kit.marks.theme import mix
-from gdanim.draw.kit.marks.vision import contrast
+from gdanim.draw.kit.marks.marks import Dot, one_line
 from gdanim.draw.kit.page.page import BODY, SMALL, Page, Seek
-from gdanim.draw.kit.page.placer import CELL, Ink, Placer
+from gdanim.draw.kit.page.placer import Ink, Placer
 from gdanim.draw.kit.page.plot import Key, Plot
 from gdanim.draw.kit.text.tag import Tag
+from gdanim.draw.panels.parts.labels import along
 from gdanim.recording.swept import Swept
 
 SIDES = np.array([(0, -1), (1, 0), (0, 1), (-1, 0), (1, -1), (-1, -1), (1, 1), (-1, 1)])
@@ -44,31 +43,13 @@ def _is_formula(words: str) -> bool:
 
 
 def add_tag(page: Page, words: str, colour: str) -> Tag:
-    """Pale colours are darkened until they can be read, and further for the thin strokes of maths."""
-    theme, least = page.theme, 5.5 if OPEN in words else 3
-    shades = (mix(colour, theme.ink, tenths / 10) for tenths in range(11))
-    colour = next(each for each in shades if contrast(each, theme.paper) >= least)
-    return page.move(
-        Tag(
-            page.space,
-            words,
-            page.font(BODY if _is_formula(words) else SMALL, False, words),
-            colour,
-            theme.paper,
-        )
-    )
+    colour = page.theme.legible(colour, 5.5 if OPEN in words else 3)  # maths has thin strokes
+    font = page.font(BODY if _is_formula(words) else SMALL, False, words)
+    return page.move(Tag(page.space, words, font, colour, page.theme.paper))
 
 
-def _along(plot: Plot, lines: Sequence[Array]) -> Array:
-    """Points of the page all along the lines."""
-    points = np.vstack([NOWHERE, *(piece for line in lines for piece in (line, BREAK))])
-    points = plot.on_page(plot.near(points))
-    moves = np.nan_to_num(np.diff(points, axis=0))
-    lengths = np.hypot(*moves.T)
-    counts = np.ceil(lengths / max(CELL, lengths.sum() / 5e4)).astype(int).clip(1)
-    of_point = np.repeat(np.arange(len(moves)), counts)
-    shares = (np.arange(len(of_point)) - (counts.cumsum() - counts)[of_point]) / counts[of_point]
-    return np.asarray(points[of_point] + shares[:, None] * moves[of_point])
+def _ink_of(plot: Plot, lines: Sequence[Array]) -> Ink:
+    return Ink(plot.box, along([plot.on_page(plot.near(one_line(lines)))], most=50_000))
 
 
 class Labels:
@@ -109,8 +90,8 @@ class Labels:
     ) -> dict[Label, tuple[int, Array]]:
         """For each, its anchor and the way from there to the start of its baseline."""
         plot, spots = self.plot, {}
-        placer, pale = Placer(plot.box.inset(0, -6, -6)), Ink(plot.box, _along(plot, faint))
-        inks = [Ink(plot.box, _along(plot, lines)) for lines in in_the_way]
+        placer, pale = Placer(plot.box.inset(0, -6, -6)), _ink_of(plot, faint)
+        inks = [_ink_of(plot, lines) for lines in in_the_way]
         for label in labels:
             height = BODY if _is_formula(label.words) else SMALL
             half = np.array([plot.page.measure(label.words, SMALL) + 2, height]) / 2

@@ -6,7 +6,7 @@ import numpy as np
 
 from gdanim.core.arrays import Array, evenly_spaced, surround
 from gdanim.core.moment import Moment
-from gdanim.draw.kit.marks.marks import BREAK, Dot, Dots, Stroke, line_swatch
+from gdanim.draw.kit.marks.marks import BREAK, Dots, Stroke, line_swatch, one_line
 from gdanim.draw.kit.page.page import Box, Page, Seek
 from gdanim.draw.kit.page.plot import Axis, Key, Plot
 from gdanim.draw.kit.terrain.draped import DrapedDots, DrapedLines, drape
@@ -15,10 +15,10 @@ from gdanim.draw.panels.landscape.key import landscape_key, minimum_dot
 from gdanim.draw.panels.landscape.moving import MovingGround
 from gdanim.draw.panels.landscape.solid import solid_ground
 from gdanim.draw.panels.parts.labels import bring_forward
-from gdanim.draw.panels.parts.paths import WIDTH, cut_when_gone
+from gdanim.draw.panels.parts.paths import WIDTH, cut_when_gone, start_dot
 from gdanim.draw.panels.parts.tracks import View, plain_view
 from gdanim.draw.panels.sweep.extremes import add_extremes
-from gdanim.draw.panels.sweep.whole_runs import add_whole_runs, one_line, runs_at
+from gdanim.draw.panels.sweep.whole_runs import add_whole_runs, runs_at
 from gdanim.languages import message, say, translated
 from gdanim.recording.plane import outline_in
 from gdanim.recording.swept import SweepRecording
@@ -40,7 +40,7 @@ def _flat(page: Page, cell: Box, sweep: SweepRecording, view: View, key: Key) ->
     if not sweep.several_starts:
         extremes = add_extremes(plot, sweep, paths.__getitem__, [*plot.in_view(place(plane.minima))[:, None]])
     seek_runs = add_whole_runs(plot, sweep, view.tracks, paths, dotted=True)
-    starts = page.move(Dots(plot.loose_space, Dot("o", 11, theme.paper, view.tracks[0].colour, 2)))
+    starts = page.move(Dots(plot.loose_space, start_dot(theme, view.tracks[0].colour)))
     if "minimum" not in page.hidden:
         page.move(Dots(plot.space, minimum_dot(theme), place(plane.minima)))
     bring_forward(plot)
@@ -88,7 +88,7 @@ def _moving(page: Page, cell: Box, sweep: SweepRecording, view: View) -> list[Se
     for constraint in first.constraints:
         page.move(Stroke(plot.space, theme.muted, 2.5, outline_in(constraint, bounds)))
     seek_runs = add_whole_runs(plot, sweep, tracks, paths, dotted=True)
-    starts = page.move(Dots(plot.loose_space, Dot("o", 11, theme.paper, view.tracks[0].colour, 2)))
+    starts = page.move(Dots(plot.loose_space, start_dot(theme, view.tracks[0].colour)))
     trail, star = (
         page.move(Stroke(plot.space, theme.accent, 6)),
         page.move(Dots(plot.space, minimum_dot(theme))),

@@ -6,7 +6,7 @@ import numpy as np
 
 from gdanim.core.arrays import Array
 from gdanim.core.moment import Moment
-from gdanim.draw.kit.marks.marks import BREAK, NOWHERE, Dot, Dots, Stroke
+from gdanim.draw.kit.marks.marks import NOWHERE, Dot, Dots, Stroke, one_line
 from gdanim.draw.kit.page.page import Seek
 from gdanim.draw.kit.page.plot import Plot
 from gdanim.draw.panels.parts.paths import FEW_STEPS, WIDTH, divergence_dot, way_out
@@ -16,10 +16,6 @@ from gdanim.recording.swept import SweepRecording
 
 def runs_at(sweep: SweepRecording, moment: Moment) -> list[int]:
     return [int(each) for each in np.flatnonzero(sweep.positions == moment.tick)]
-
-
-def one_line(paths: Sequence[Array]) -> Array:
-    return np.vstack([piece for path in paths for piece in (path, BREAK)])
 
 
 def add_whole_runs(
