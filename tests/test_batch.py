@@ -100,7 +100,7 @@ def test_a_failed_job_does_not_stop_the_others():
 
 def test_workers_can_be_spawned_as_on_windows_and_macos(monkeypatch):
     monkeypatch.setattr(batch, "_context", lambda jobs: batch.multiprocessing.get_context("spawn"))
-    ((_, report),) = batch.run_jobs(batch.checked_jobs(Path(write_table(GOOD, "a.toml"))), 2)
+    ((_, report),) = filter(None, batch.run_jobs(batch.checked_jobs(Path(write_table(GOOD, "a.toml"))), 2))
     assert len(pd.read_csv(report.files[0])) == 100
 
 

@@ -1,7 +1,6 @@
 """Run a batch file's jobs, several at a time, each in a process of its own."""
 
 import multiprocessing
-import os
 import sys
 from collections.abc import Generator, Mapping
 from contextlib import suppress
@@ -14,6 +13,7 @@ from gdanim.api import pipeline
 from gdanim.api.interrupts import ignore_signals, stop_on_signals
 from gdanim.api.workers import KILLED
 from gdanim.core.errors import GdanimError, UsageError, as_explained
+from gdanim.core.progress import TICK
 from gdanim.data.builtin import BUILT_IN
 from gdanim.output.targets import check_not_nested, check_targets, identity
 from gdanim.spec.batch_file import blaming, read_batch
@@ -62,12 +62,11 @@ def _context(jobs: Mapping[str, Job]) -> Any:
     return multiprocessing.get_context("fork")
 
 
-def usable_cores() -> int:
-    return os.process_cpu_count() or 1
+def run_jobs(jobs: Mapping[str, Job], at_once: int) -> Generator[tuple[str, Outcome] | None]:
+    """Yield each job's outcome as it ends, and None at each tick between.
 
-
-def run_jobs(jobs: Mapping[str, Job], at_once: int) -> Generator[tuple[str, Outcome]]:
-    """Yield each job's outcome as it ends. Closing the generator stops the workers, which clean up."""
+    Closing the generator stops the workers, which clean up.
+    """
     context, waiting = _context(jobs), list(jobs)
     running: dict[Any, tuple[str, Any]] = {}
     try:
@@ -78,7 +77,9 @@ def run_jobs(jobs: Mapping[str, Job], at_once: int) -> Generator[tuple[str, Outc
                 running[inbox] = name, context.Process(target=_work, args=(jobs[name], outbox))
                 running[inbox][1].start()
                 outbox.close()
-            ready: list[Any] = wait(list(running))
+            ready: list[Any] = wait(list(running), TICK)
+            if not ready:
+                yield None
             for inbox in ready:
                 name, worker = running[inbox]
                 try:

@@ -50,6 +50,8 @@ def computing() -> Iterator[None]:
 
     One BLAS thread gives the same sums on any number of cores, and leaves the other cores to ffmpeg.
     """
+    # Once glibc has freed so large a block, it reuses smaller ones and no longer asks the kernel for each.
+    np.empty(30_000_000, np.uint8)
     with PROCESS_LOCK, np.errstate(all="ignore"), threadpool_limits(1, "blas"):
         yield
 
@@ -210,6 +212,7 @@ def _draw(
     def remake(size: Size, fps: float) -> "Scene":
         return build_scene(replace(job, spec=replace(job.spec, size=size, fps=fps)), recording)
 
+    progress("Laying out", 0, 1)
     scene, own = build_scene(job, recording), {path: drafts[path] for path in job.spec.out}
     notes = write_pictures(scene, own, [*map(scene.still, stills)], job.spec.max_size, remake, progress)
     return scene, notes + font_notes(scene)
@@ -221,6 +224,7 @@ def deliver(job: Job, result: Result, progress: Progress = no_progress) -> list[
     if result.dataset:
         protect_dataset(spec.out, result.dataset.as_read)
     stills = still_moments(result, spec)
+    progress("Measuring", 0, 1)
     recording = result.recording() if job.draws else None
     if isinstance(recording, Swept) and not spec.at:
         stills = [recording.rest]
@@ -244,4 +248,5 @@ def execute(job: Job, progress: Progress = no_progress) -> Report:
     with computing():
         check(job)
         result = solve(job, progress)
+        progress("Measuring", 0, 1)
         return Report([*summarise(result), *deliver(job, result, progress)], job.spec.out)

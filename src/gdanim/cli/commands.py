@@ -15,6 +15,7 @@ from gdanim.cli.options import spellings, with_options
 from gdanim.core.errors import GdanimError
 from gdanim.core.phrases import counted
 from gdanim.core.version import __version__
+from gdanim.core.work import CORES
 from gdanim.optimisers import OPTIMISERS, Optimiser
 from gdanim.spec.commands import COMMANDS, Command
 from gdanim.spec.job import make_job
@@ -113,14 +114,16 @@ def lesson(
 
 def batch(file: _File, jobs: _Jobs = None, quiet: _Quiet = False) -> None:
     """Build many clips from one file."""
-    from gdanim.api.batch import checked_jobs, run_jobs, usable_cores
+    from gdanim.api.batch import checked_jobs, run_jobs
 
     checked, failures = checked_jobs(file), {}
-    with closing(run_jobs(checked, jobs or usable_cores())) as outcomes:
+    with closing(run_jobs(checked, jobs or CORES)) as outcomes:
         for done in range(len(checked)):
-            with terminal.progress_bar(quiet) as progress:
+            with terminal.progress_bar(quiet, forks=True) as progress:
                 progress("Jobs", done, len(checked))
-                name, outcome = next(outcomes)
+                while not (ended := next(outcomes)):
+                    progress("Jobs", done, len(checked))
+            name, outcome = ended
             if isinstance(outcome, GdanimError):
                 failures[name] = outcome
             else:

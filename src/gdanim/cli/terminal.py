@@ -4,13 +4,12 @@ import codecs
 import io
 import os
 import sys
-import time
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-from gdanim.core.progress import Progress, no_progress
+from gdanim.core.progress import Progress, no_progress, ticking
 
 _PLAIN_SIGNS = {
     "−": "-",
@@ -87,7 +86,8 @@ def report(lines: Iterable[tuple[str, str]], files: Iterable[Path], quiet: bool)
 
 
 @contextmanager
-def progress_bar(quiet: bool) -> Iterator[Progress]:
+def progress_bar(quiet: bool, forks: bool = False) -> Iterator[Progress]:
+    """Work that `forks` must report at a steady pace by itself, as forking is not safe beside a thread."""
     if quiet or not sys.stderr.isatty():
         yield no_progress
         return
@@ -95,12 +95,11 @@ def progress_bar(quiet: bool) -> Iterator[Progress]:
     from rich.console import Console
 
     columns = (
-        progress.TextColumn("{task.description:9}"),
+        progress.TextColumn("{task.description:10}"),
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
         progress.TimeElapsedColumn(),
     )
-    # Refreshed by hand: a batch forks, which is not safe with a thread running.
     console = Console(stderr=True)
     with progress.Progress(
         *columns,
@@ -110,15 +109,13 @@ def progress_bar(quiet: bool) -> Iterator[Progress]:
         redirect_stdout=False,
         redirect_stderr=False,
     ) as bar:
-        task, shown = bar.add_task("Starting"), 0.0
+        task = bar.add_task("Starting")
 
-        def update(stage: str, done: int, total: int) -> None:
-            nonlocal shown
-            if time.monotonic() - shown > 0.1 or done in (0, total):
-                shown = time.monotonic()
-                bar.update(task, description=stage, completed=done, total=total, refresh=True)
+        def show(stage: str, done: int, total: int) -> None:
+            bar.update(task, description=stage, completed=done, total=total, refresh=True)
 
-        yield update
+        with nullcontext(show) if forks else ticking(show) as report:
+            yield report
 
 
 def print_tables(tables: Mapping[str, Sequence[Sequence[str]]]) -> None:
