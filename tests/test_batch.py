@@ -104,6 +104,13 @@ def test_workers_can_be_spawned_as_on_windows_and_macos(monkeypatch):
     assert len(pd.read_csv(report.files[0])) == 100
 
 
+def test_a_batch_ticks_while_it_waits_for_a_job(monkeypatch):
+    monkeypatch.setattr(batch, "TICK", 0.001)
+    monkeypatch.setattr(batch, "_context", lambda jobs: batch.multiprocessing.get_context("spawn"))
+    *ticks, (_, report) = batch.run_jobs(batch.checked_jobs(Path(write_table(GOOD, "a.toml"))), 1)
+    assert set(ticks) == {None} and report.files[0].exists()
+
+
 @posix_only
 @pytest.mark.parametrize("send", ["killpg", "kill"])
 def test_ctrl_c_leaves_nothing_behind(send):

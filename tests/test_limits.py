@@ -1,5 +1,7 @@
 """Work near a limit: it is refused before it starts, or it shows progress and shares its memory."""
 
+import threading
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +11,7 @@ from sklearn.linear_model import Ridge
 import gdanim
 from gdanim import UsageError
 from gdanim.api import pipeline
+from gdanim.core.progress import ticking
 from gdanim.spec.job import make_job
 from gdanim.spec.limits import Limit
 
@@ -82,3 +85,20 @@ def test_a_sweep_of_hidden_counts_a_tables_cells_once(monkeypatch):
     assert (
         gdanim.sweep("adam", "hidden=2,3,4", data=table, model="mlp", steps=2).history.hidden.nunique() == 3
     )
+
+
+def test_progress_is_shown_again_while_one_long_call_reports_nothing():
+    shown, repeated = [], threading.Event()
+
+    def show(*report):
+        shown.append(report)
+        if shown.count(("Reading", 2, 9)) == 2:
+            repeated.set()
+
+    threads = threading.active_count()
+    with ticking(show) as report:
+        report("Reading", 1, 9)
+        assert ("Reading", 1, 9) in shown  # a new stage shows at once
+        report("Reading", 2, 9)
+        assert repeated.wait(60)
+    assert threading.active_count() == threads

@@ -15,6 +15,7 @@ from viewer import Frame, Painted
 import gdanim
 from gdanim.core.errors import UsageError
 from gdanim.core.moment import Moment
+from gdanim.draw.panels.landscape.labels import Name
 from gdanim.optimisers import OPTIMISERS
 
 TITLE = "^Loss landscape"
@@ -291,6 +292,19 @@ def test_the_arrows_are_named_beside_them_in_their_colours(step):
     for own, (box, colour) in enumerate([named["-etanablaf(theta+betav)"], named["betav"]]):
         gaps = np.linalg.norm(alongs - alongs.clip(box.min, box.max), axis=2).min(1)
         assert gaps[own] < gaps.min() + 5 and 5 < gaps[own] < 70 and colour == panel.arrows[own].colour
+
+
+def test_in_the_video_an_arrows_label_gives_way_to_a_runs_name():
+    scene = scene_of(gdanim.compare("gd", "momentum", surface="ravine", explain=True, steps=6))
+    frame = scene.pixels(scene.moments[-1])
+    covered = [each for each in scene.figure.artists if isinstance(each, Name) and each.text]
+    covered = [each for each in covered if not each.is_shown]
+    assert covered
+    for each in covered:
+        each.text = ""
+    with scene.styled():
+        scene.figure.canvas.draw()
+    assert (np.asarray(scene.figure.canvas.buffer_rgba()) == frame).all()
 
 
 def test_a_term_and_its_label_wait_for_their_arrow():

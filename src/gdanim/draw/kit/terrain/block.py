@@ -1,4 +1,7 @@
-"""A Block: a plot that shows a terrain as a solid block, from a camera that may orbit it."""
+"""A Block: a plot that shows a terrain as a solid block, from a camera that may orbit it.
+
+Contours, outlines and paths are stroked over the ground's image, as within it they would shimmer.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
