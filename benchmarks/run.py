@@ -290,6 +290,16 @@ def refusals():
         row(name, f"{took:.2f} s")
 
 
+def limits():
+    """About half an hour, so it runs only when it is named."""
+    import at_limits
+
+    table("Just under the limit on", "Time", "Longest without progress", "Largest process")
+    for name in (*at_limits.COMMANDS, *at_limits.PROGRAMS):
+        took, still, peak = at_limits.watch(at_limits.command_of(name))
+        row(name, f"{took:.0f} s", f"{still:.1f} s", f"{peak:.0f} MB")
+
+
 def main():
     parts = {
         part.__name__: part
@@ -306,10 +316,11 @@ def main():
             lessons,
             memory,
             refusals,
+            limits,
         )
     }
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; default: all")
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; default: all but limits")
     parser.add_argument(
         "--heavy-python", type=os.path.abspath, help="a Python with manim and parallel-matplotlib-animation"
     )
@@ -320,7 +331,7 @@ def main():
     print(f"{machine}, Python {platform.python_version()}")
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         seconds(by_cli("render sgd", {}))  # warms the disk and font caches
-        for name in arguments.parts or parts:
+        for name in arguments.parts or list(parts)[:-1]:
             parts[name]()
 
 

@@ -117,4 +117,6 @@ def flat_panel(page: Page, cell: Box, title: str, view: View, key: Key) -> list[
     starts = np.array([points[0] for points in paths.values()])
     still = np.vstack([numbers, plot.in_view(starts), on_page])
     seeks += add_divergence(plot, paths, [*lines, *still[:, None]])
+    if view.recording.explained and len(by_label(tracks)) > 1:
+        lines = [*lines, *(arrow for arrow in working_lines(plot, view) if len(arrow) == 2)]
     return seeks + add_names(plot, view, lambda track, now: track.glide(paths[track], now), at(still), lines)
