@@ -6,6 +6,7 @@ blit      a blitting loop written by hand, piped to x264 veryfast
 """
 
 import argparse
+import multiprocessing
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -115,6 +116,7 @@ def parallel(out: str, width: int, height: int) -> None:
         def update(self, frame_idx: int, params: int) -> None:
             self.seek(params)
 
+    multiprocessing.set_start_method("fork")  # a local class cannot be sent to a fresh process
     Descent().make_video(out, list(range(STEPS)), fps=FPS, disable_progress_bar=True)
 
 

@@ -291,7 +291,7 @@ def refusals():
 
 
 def limits():
-    """About half an hour, so it runs only when it is named."""
+    """About an hour, so it runs only when it is named."""
     import at_limits
 
     table("Just under the limit on", "Time", "Longest without progress", "Largest process")
