@@ -46,8 +46,10 @@ class Worker:
 
     def stop(self) -> None:
         """It unwinds, and so stops its encoders. On Windows they stop when their input ends."""
+        assert self._process.stdin
         self._process.terminate()
         with suppress(OSError), self._process:
+            self._process.stdin.close()  # ends it even if the signal came in a finaliser, which ignores it
             self._process.wait()
 
 
