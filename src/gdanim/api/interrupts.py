@@ -1,6 +1,9 @@
 """Ctrl-C and SIGTERM both unwind the stack, so that drafts and encoders are cleaned up."""
 
+import _thread
 import signal
+import sys
+import threading
 
 SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 _received: list[int] = []
@@ -21,7 +24,17 @@ def _stop(number: int, _: object) -> None:
     raise KeyboardInterrupt
 
 
+def _repeat_lost_stop(lost: "sys.UnraisableHookArgs") -> None:
+    """Python drops what is raised in a finaliser, and a signal can come at any time."""
+    if lost.exc_type is KeyboardInterrupt:
+        stop_on_signals()
+        threading.Timer(0.1, _thread.interrupt_main).start()
+    else:
+        sys.__unraisablehook__(lost)
+
+
 def stop_on_signals() -> None:
+    sys.unraisablehook = _repeat_lost_stop
     for each in SIGNALS:
         if signal.getsignal(each) != signal.SIG_IGN or each == signal.SIGINT:  # nohup keeps working
             signal.signal(each, _stop)

@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from gdanim.api.interrupts import stop_on_signals
+from gdanim.api.interrupts import ignore_signals, stop_on_signals
 from gdanim.api.process import prepare_process, skip_matplotlib_help
 from gdanim.core.errors import GdanimError, as_explained
 
@@ -49,17 +49,14 @@ class Worker:
         assert self._process.stdin
         self._process.terminate()
         with suppress(OSError), self._process:
-            self._process.stdin.close()  # ends it even if the signal came in a finaliser, which ignores it
+            self._process.stdin.close()  # ends it even if a library has swallowed the signal
             self._process.wait()
 
 
-def serve() -> None:
-    with suppress(KeyboardInterrupt, EOFError, BrokenPipeError):
-        stop_on_signals()
-        outbox, sys.stdout = sys.stdout.buffer, sys.stderr
-        prepare_process()
-        skip_matplotlib_help()
-        kept: Kept = {}
+def _answer_tasks() -> None:
+    outbox, sys.stdout = sys.stdout.buffer, sys.stderr
+    kept: Kept = {}
+    with suppress(EOFError, BrokenPipeError):
         while True:
             task = pickle.load(sys.stdin.buffer)
             if not gc.get_freeze_count():
@@ -71,6 +68,16 @@ def serve() -> None:
             pickle.dump(outcome, outbox)
             outbox.flush()
             gc.collect()
+
+
+def serve() -> None:
+    # The signal and the end of input come together, so either may find the other being handled.
+    with suppress(KeyboardInterrupt):
+        stop_on_signals()
+        prepare_process()
+        skip_matplotlib_help()
+        _answer_tasks()
+        ignore_signals()
     os._exit(0)  # there is nothing left to write, and taking the figures apart is slow
 
 
