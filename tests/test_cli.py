@@ -242,3 +242,19 @@ def test_help_opens_with_the_dozen_options_that_most_people_use():
     first = cli("render", "sgd", "--help").stdout.split("Most used")[1].split("Data")[0]
     flags = re.findall(r"^\W (--[a-z-]+)", first, re.M)
     assert len(flags) == 12 and flags[:2] == ["--out", "--data"]
+
+
+def test_a_clip_does_not_wait_for_typer_to_import_pydantic():
+    arguments = ["compare", "gd", "sgd", "-q", "--steps", "3", "-o", "a.csv"]
+    done = cli(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert done.returncode == 0 and "numpy" in done.stderr and "pydantic" not in done.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there can a name be any bytes")
+def test_bytes_that_are_not_utf8_are_refused_in_a_title_and_marked_in_a_files_name():
+    latin1 = os.fsdecode("café".encode("latin-1"))
+    done = cli("render", "gd", "--title", latin1, "-o", "a.png")
+    assert done.returncode == 2 and "is not UTF-8" in done.stderr
+    Path(f"{latin1}.csv").write_text("x,y\n1,2.1\n2,3.9\n3,6.2\n4,7.7\n")
+    done = cli("render", "gd", "--data", f"{latin1}.csv", "-o", "a.svg")
+    assert done.returncode == 0 and "caf\ufffd.csv" in done.stderr

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 from gdanim.api.process import skip_matplotlib_help
 from gdanim.cli import terminal
@@ -25,14 +26,33 @@ from gdanim.spec.settings import Setting, parse_settings, settings_of
 EXAMPLES = ("render sgd --out sgd.mp4", "compare gd sgd msgd", "ridge --out ridge.gif")
 
 
-class _Commands(TyperGroup):
+def _as_typed(parameter: Any, ctx: Any, value: Any) -> Any:
+    needs_typer = parameter.callback if value else parameter.required  # such as --help, or a missing argument
+    return type(parameter).process_value(parameter, ctx, value) if needs_typer else value
+
+
+class _AsTyped:
+    """The Spec checks each value. For Typer to do so too, it would spend 0.1 s on importing pydantic."""
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        parameters: list[Any] = super().get_params(ctx)  # type: ignore[misc]
+        for parameter in parameters:
+            parameter.process_value = partial(_as_typed, parameter)
+        return parameters
+
+
+class _ClipCommand(_AsTyped, TyperCommand):
+    pass
+
+
+class _Commands(_AsTyped, TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
         """Typer would put `render` last, as it is a group."""
         names = super().list_commands(ctx)
         return [name for name in dict.fromkeys([*COMMANDS, *names]) if name in names]
 
 
-class _Optimisers(TyperGroup):
+class _Optimisers(_AsTyped, TyperGroup):
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if args[0] not in OPTIMISERS and not args[0].startswith("-") and not ctx.resilient_parsing:
             parse_run(args[0].partition(":")[0])  # refuses an unknown name with the choices
@@ -177,7 +197,11 @@ def build_app(words: Collection[str] | None = None) -> typer.Typer:
         settings = _needed(settings_of(command.name), words) if words is None or name in words else {}
         family = optimiser.family.value if optimiser else None
         register = group.command(
-            name, help=help_, epilog=_examples(command.examples, name), rich_help_panel=family
+            name,
+            cls=_ClipCommand,
+            help=help_,
+            epilog=_examples(command.examples, name),
+            rich_help_panel=family,
         )
         register(with_options(_callback(command, optimiser), settings, optimiser))
 

@@ -9,6 +9,7 @@ OPEN, CLOSE, SPACE = "\ufdd0", "\ufdd1", "\ufdd2"  # a line is never broken at t
 MARKS = OPEN + CLOSE + SPACE
 MOST_CHARACTERS, MOST_NESTING = 300, 6  # the time to typeset grows steeply with the nesting
 _MARKED = re.compile(f"{OPEN}([^{OPEN}{CLOSE}]*){CLOSE}")
+_UNDECODED = re.compile("[\ud800-\udfff]")  # how Python keeps the bytes of an argument that it cannot decode
 # Pandoc's rule: no space just inside either dollar, and no digit after the second. Nor is "($)" a start.
 _TYPED = re.compile(r"\\\$|\$(?![\s$)])((?:\\.|[^\\$])+)(?<!\s)\$(?!\d)")
 
@@ -41,6 +42,8 @@ def _checked(latex: str) -> str:
 
 def from_user(text: str) -> str:
     r"""The user's own words, in which $…$ is maths and \$ is a dollar."""
+    if _UNDECODED.search(text):
+        raise UsageError(f"{quoted(text)} is not UTF-8. Save the script that holds it as UTF-8.")
     return _TYPED.sub(lambda found: maths(_checked(found[1])) if found[1] else "$", without_marks(text))
 
 

@@ -3,6 +3,7 @@
 import codecs
 import io
 import math
+import os
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -34,7 +35,9 @@ class DataFile(NamedTuple):
 
 def open_file(path: Path | None) -> DataFile:
     """With no path, stdin."""
-    name, raw = path.name if path else message("stdin"), _read_bytes(path)
+    # A name need not be UTF-8, and no font draws the bytes that are not.
+    name = os.fsencode(path.name).decode(errors="replace") if path else message("stdin")
+    raw = _read_bytes(path)
     for start, what in OTHER_STARTS.items():
         if raw.startswith(start):
             raise UsageError(f"{name} is {what}.")
