@@ -106,7 +106,8 @@ class Run(Trajectory):
     def inliers(self) -> Array:
         """Which kept steps a view should hold: those before any failure, less any brief flight far off."""
         sound = self.thetas[: self.before_failure]
-        distances = np.linalg.norm(sound - np.median(sound, 0), axis=1)
+        centre = np.median(sound[:: 1 + sound.size // 50_000], 0)  # of all of a network's, it would be slow
+        distances = np.linalg.norm(sound - centre, axis=1)
         usual = max(distances[0], distances[-1], np.sort(distances)[int(0.9 * (len(sound) - 1))])
         return np.flatnonzero(distances <= 10 * usual) if usual else np.arange(len(sound))
 

@@ -21,8 +21,8 @@ def steady_rise(steps: Array, losses_at: Callable[[Array], Array], most: int) ->
     first = max(0, min(int(steps.searchsorted((1 - STEADY_SHARE) * steps[-1])), last - STEADY_STEPS))
     if last < 2:
         return None
-    # Most runs are cleared by their last two losses, which matters where each loss is costly.
-    for count in (0, STEADY_STEPS, max(most, STEADY_STEPS)):
+    # Most runs are cleared by a few losses, which matters where each loss is costly.
+    for count in (0, STEADY_STEPS, *(count for count in (16, 64) if count < most), max(most, STEADY_STEPS)):
         picked = np.union1d(first + evenly_spaced(last - first, count) if count else [last], [last - 1])
         losses = losses_at(picked)
         if not (np.diff(losses) > 0).all():
