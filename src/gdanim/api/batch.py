@@ -11,6 +11,7 @@ from typing import Any
 
 from gdanim.api import pipeline
 from gdanim.api.interrupts import ignore_signals, stop_on_signals
+from gdanim.api.process import skip_matplotlib_help
 from gdanim.api.workers import KILLED
 from gdanim.core.errors import GdanimError, UsageError, as_explained
 from gdanim.core.progress import TICK
@@ -57,6 +58,7 @@ def _context(jobs: Mapping[str, Job]) -> Any:
     if sys.platform != "linux":
         return multiprocessing.get_context("spawn")
     if any(job.draws for job in jobs.values()):
+        skip_matplotlib_help()
         import gdanim.draw.scenes.descent
         import gdanim.output.pictures  # noqa: F401
     return multiprocessing.get_context("fork")

@@ -16,11 +16,12 @@ def prepare_process(windows: bool = False) -> None:
 
 
 def skip_matplotlib_help() -> None:
-    """Save a tenth of a second at the start.
+    """Save a sixth of a second at the start.
 
-    As matplotlib is imported, it calls `artist.kwdoc` to list each class's properties in its docstring. No
-    command shows those, so here they are left empty.
+    As matplotlib is imported, it inspects each class to list its properties in docstrings. No command shows
+    those, so here the two functions that write them do nothing.
     """
     from matplotlib import artist
 
     artist.kwdoc = lambda artist: ""
+    artist.Artist._update_set_signature_and_docstring = lambda: None  # type: ignore[attr-defined]
