@@ -17,6 +17,7 @@ from gdanim.core.process_lock import PROCESS_LOCK
 from gdanim.core.progress import Progress, no_progress
 from gdanim.data.load import data_path, load_job
 from gdanim.languages import speaking
+from gdanim.output.ffmpeg import look_for_ffmpeg
 from gdanim.output.numbers import write_csv
 from gdanim.output.staging import staged
 from gdanim.output.targets import check_targets, identity, protect_dataset, stdin_identity
@@ -247,6 +248,8 @@ def deliver(job: Job, result: Result, progress: Progress = no_progress) -> list[
 def execute(job: Job, progress: Progress = no_progress) -> Report:
     with computing():
         check(job)
+        if any(format_of(path).codec for path in job.spec.out):
+            look_for_ffmpeg()
         result = solve(job, progress)
         progress("Measuring", 0, 1)
         return Report([*summarise(result), *deliver(job, result, progress)], job.spec.out)

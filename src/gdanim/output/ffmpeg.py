@@ -7,6 +7,7 @@ import struct
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from fractions import Fraction
@@ -90,6 +91,16 @@ class Encoder:
     def _failure(self) -> GdanimError:
         self.end_input()
         return DraftError(_explain(self._process.wait(), self._complaints()), self._out)
+
+
+def look_for_ffmpeg() -> None:
+    """imageio-ffmpeg runs it once to see that it works, and remembers. An idle core can do that meanwhile."""
+
+    def look() -> None:
+        with suppress(OSError, RuntimeError):  # they are explained when it is needed
+            imageio_ffmpeg.get_ffmpeg_exe()
+
+    threading.Thread(target=look).start()
 
 
 def frame_rate(fps: float) -> Fraction:
