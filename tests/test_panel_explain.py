@@ -307,6 +307,22 @@ def test_in_the_video_an_arrows_label_gives_way_to_a_runs_name():
     assert (np.asarray(scene.figure.canvas.buffer_rgba()) == frame).all()
 
 
+@pytest.mark.parametrize("surface", ["ravine", "bowl", "rosenbrock"])
+def test_a_runs_name_keeps_off_the_arrows_of_an_explained_comparison(surface):
+    clip = gdanim.compare("gd", "momentum", "adam", surface=surface, explain=True, steps=6)
+    for step in range(1, 7):
+        painted = Frame(clip, step).painted
+        arrows = [np.linspace(*shape.points, 100) for shape in painted.shapes if shape.kind == "arrow"]
+        names = [
+            box
+            for text, box in painted.texts
+            if text in ("Gradient descent", "GD", "Momentum", "Adam")
+            and any(area.overlaps(box) for area in painted.areas)
+        ]
+        assert len(names) == 3 and arrows
+        assert not any(box.count_contains(arrow) for box in names for arrow in arrows)
+
+
 def test_a_term_and_its_label_wait_for_their_arrow():
     clip = gdanim.render("nesterov", surface="ravine", explain=True)
     for phase, arrows, numbers in ((0.2, 1, 2), (0.6, 2, 3), (0.9, 2, 4)):
