@@ -151,12 +151,16 @@ def orbit():
 
 
 def scenes(cases=SCENES):
-    print(f"\nThe default clip takes {default_clip():.2f} s.")
-    table("Command", "CLI", "Python", "Batch")
+    table("Command", "Default clip", "CLI", "Python", "Batch")
     for head, options in cases:
         commands = by_cli(head, options), by_python(head, options), by_batch((head, options))
         shown = " ".join(word if len(word) < 40 else "…" for word in words(head, options))
-        row(f"`{shown}`", *(f"{seconds(each) / default_clip():.2f}" for each in commands))
+        # The default clip is timed between them, so that a slow spell of the machine falls on both.
+        defaults, times = np.transpose(
+            [[seconds(by_cli("render sgd", {})), seconds(each)] for each in commands]
+        )
+        default = np.median(defaults)
+        row(f"`{shown}`", f"{default:.2f} s", *(f"{each / default:.2f}" for each in times))
 
 
 def pictures():
