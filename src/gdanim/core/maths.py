@@ -40,10 +40,10 @@ def _checked(latex: str) -> str:
     return latex
 
 
-def from_user(text: str) -> str:
+def from_user(text: str, what: str = "The text") -> str:
     r"""The user's own words, in which $…$ is maths and \$ is a dollar."""
     if _UNDECODED.search(text):
-        raise UsageError(f"{quoted(text)} is not UTF-8. Save the script that holds it as UTF-8.")
+        raise UsageError(f"{what} {quoted(text)} is not UTF-8. Save the script that holds it as UTF-8.")
     return _TYPED.sub(lambda found: maths(_checked(found[1])) if found[1] else "$", without_marks(text))
 
 

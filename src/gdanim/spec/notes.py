@@ -98,7 +98,7 @@ def _note(typed: object) -> Note:
         ) from None
     text = " ".join((found["text"] or "").split())
     limits.NOTE_LENGTH.check(len(text), "Split it into several notes at the same step.")
-    return Note(str(typed), when, _where(where), from_user(text))
+    return Note(str(typed), when, _where(where), from_user(text, "--note"))
 
 
 def _notes(given: Any) -> tuple[Note, ...]:
